@@ -1,0 +1,3 @@
+from followlens.cli import main
+
+main()

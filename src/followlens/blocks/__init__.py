@@ -1,0 +1,1 @@
+"""The array formats that the corpus job writes and training reads."""

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: the sampler and its estimates. No I/O and no Spark."""

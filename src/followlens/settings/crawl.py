@@ -1,0 +1,7 @@
+"""Settings of the crawlers."""
+
+from pydantic import BaseModel
+
+
+class CrawlSettings(BaseModel):
+    pass

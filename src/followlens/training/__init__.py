@@ -1,0 +1,1 @@
+"""Training: the sweep loop, its two engines, checkpoints and the finished model."""

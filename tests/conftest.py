@@ -1,0 +1,47 @@
+import os
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from followlens.settings import load_settings
+from followlens.storage import Storage
+from followlens.workers import thread_workers
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_environment(tmp_path_factory):
+    """No test sees the developer's settings or home."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("FOLLOWLENS_")]:
+            patch.delenv(name)
+        patch.setenv("FOLLOWLENS_HOME", str(tmp_path_factory.mktemp("default-home")))
+        patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return load_settings(home=tmp_path / "home")
+
+
+@pytest.fixture
+def storage(settings):
+    return Storage(settings.storage_uri)
+
+
+@pytest.fixture(scope="session")
+def threads():
+    with thread_workers(2) as workers:
+        yield workers
+
+
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    """One real local Spark for the whole session."""
+    from followlens.workers import spark_workers
+
+    with spark_workers(load_settings(home=tmp_path_factory.mktemp("spark"), workers=2)) as workers:
+        yield workers
