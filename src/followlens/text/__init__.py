@@ -1,0 +1,1 @@
+"""From text to terms: tokens, folding and stop words. No I/O and no Spark."""
