@@ -1,6 +1,8 @@
 """The kinds of record that every source yields and the lake stores."""
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 TIME = pa.timestamp("us", tz="UTC")
 
@@ -46,3 +48,40 @@ SCHEMAS: dict[str, pa.Schema] = {
         ]
     ),
 }
+
+
+def handle_id(handle: str) -> str:
+    """The id of an account that a source knows only by its handle."""
+    return "@" + handle.removeprefix("@").lower()
+
+
+def conform(kind: str, table: pa.Table) -> pa.Table:
+    """The table in the kind's schema. Missing columns are null, and NUL becomes a space."""
+    schema = SCHEMAS[kind]
+    if unknown := set(table.column_names) - set(schema.names):
+        raise ValueError(f"{kind} records have no {sorted(unknown)}")
+    columns = [
+        _without_nul(table[field.name].cast(field.type).combine_chunks())
+        if field.name in table.column_names
+        else pa.nulls(len(table), field.type)
+        for field in schema
+    ]
+    return pa.table(columns, schema)
+
+
+def _without_nul(column: pa.Array) -> pa.Array:
+    """Postgres cannot store NUL. A space keeps the words on either side apart."""
+    if pa.types.is_list(column.type):
+        if not _has_nul(column.values):
+            return column
+        lists = column.to_pylist()
+        cleaned = [ids and [id_ and id_.replace("\0", " ") for id_ in ids] for ids in lists]
+        return pa.array(cleaned, column.type)
+    if pa.types.is_string(column.type) and _has_nul(column):
+        return pc.replace_substring(column, "\0", " ")
+    return column
+
+
+def _has_nul(strings: pa.Array) -> bool:
+    data = strings.buffers()[2]
+    return bool(data and data.size and np.frombuffer(data, np.uint8).min() == 0)

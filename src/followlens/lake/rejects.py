@@ -1,0 +1,34 @@
+"""Rows that could not be read, kept beside the batch that they belong to."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from followlens.storage import Storage
+
+FOLDER = "rejects"
+_MAX_TEXT = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class BadRow:
+    line: int  # from 1; in a JSON array or a Parquet file, the record's position
+    cause: str
+    text: str = ""  # the row itself; left out where it could be a private post
+
+
+def rejects_path(batch: int) -> str:
+    return f"{FOLDER}/{batch}.jsonl"
+
+
+def encode(source: str, rows: Iterable[BadRow]) -> bytes:
+    records = (
+        {"file": source, "line": row.line, "cause": row.cause, "row": row.text[:_MAX_TEXT]}
+        for row in rows
+    )
+    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    return lines.encode(errors="replace")
+
+
+def list_rejects(storage: Storage) -> list[str]:
+    return [f"{FOLDER}/{name}" for name in storage.names(FOLDER)]

@@ -1,0 +1,1 @@
+"""Readers of files and crawlers of networks. All yield the same Arrow tables."""

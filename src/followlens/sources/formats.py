@@ -1,0 +1,26 @@
+"""The shape of a reader for a JSON format."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from followlens.sources.inputs import InputFile
+from followlens.sources.records import Records
+
+# Turns one JSON value into records. To reject the value, it raises ValueError with the cause;
+# LookupError, TypeError and AttributeError count as a malformed value too.
+Convert = Callable[[Any, Records], None]
+
+
+@dataclass(frozen=True)
+class JsonFormat:
+    """A value is a whole document, an element of a top-level array, or a line of JSON Lines."""
+
+    name: str
+    network: str | None
+    # Asked of the first few objects in a file, as plain dicts.
+    recognises: Callable[[dict[str, Any]], bool]
+    # Called once a file, which lets a format keep state or read the file's siblings.
+    start: Callable[[InputFile], Convert]
+    # What msgspec decodes a value to. A Struct is several times faster than a dict.
+    shape: Any = dict[str, Any]
