@@ -1,0 +1,1 @@
+"""Programs that followlens finds or installs, and runs, on this machine."""
