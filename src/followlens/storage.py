@@ -94,6 +94,10 @@ class Storage:
         finally:
             partial.unlink(missing_ok=True)
 
+    def copy(self, path: str, target: str) -> None:
+        with self.open(path) as source, self.create(target) as stream:
+            stream.write(source.read_buffer())
+
     def read_table(self, path: str, columns: list[str] | None = None) -> pa.Table:
         with self.open(path) as source:
             return pq.ParquetFile(source).read(columns)

@@ -25,6 +25,9 @@ class ModelSettings(BaseModel):
     sync_every: int = Field(
         1, ge=1, le=1000, description="Sweeps between exchanges of counts among blocks."
     )
+    interleave: bool = Field(
+        True, description="Draw eight words at a time. Off, with one block, the chain is exact."
+    )
     averaged_share: float = Field(
         0.5, ge=0, le=1, description="The share of the last sweeps that estimates average over."
     )

@@ -1,0 +1,158 @@
+"""The block step: FLDA's sweeps over one block, against the shared counts."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit, uint64
+
+from followlens.models.block import Block, Ints
+from followlens.models.counts import Counts, States
+from followlens.models.estimates import Floats
+from followlens.models.kernel import Columns, resample
+from followlens.models.priors import Priors
+from followlens.models.vectors import GENERATOR_WORDS, LANES, aligned_zeros, padded, shape_of
+
+
+class Interests(NamedTuple):
+    """The counts that belong to a block's accounts."""
+
+    topics: Floats  # (accounts, K) tokens and links
+    reasons: Floats  # (accounts, 2) links by y
+
+
+class _Working(NamedTuple):
+    """`Interests` as the kernel holds them: padded, and with the priors added."""
+
+    mix: Floats
+    reasons: Floats
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """Each (block number, sweep) has its own random stream, so a step is a pure function."""
+
+    terms: int
+    accounts: int
+    topics: int
+    priors: Priors
+    seed: int
+    walkers: int = LANES
+
+    def new_counts(self, dtype: type[np.generic] = np.int32) -> Counts:
+        return Counts(self.terms, self.accounts, self.topics, dtype)
+
+    def random_states(self, block: Block, number: int) -> States:
+        random = np.random.default_rng(self._stream(number, 0))
+        return States(
+            *(
+                random.integers(outcomes, size=len(uses.owners), dtype=state_type(outcomes))
+                for uses, outcomes in ((block.words, self.topics), (block.links, 2 * self.topics))
+            )
+        )
+
+    def states_like(self, block: Block, number: int, counts: Counts, earlier: Interests) -> States:
+        """States drawn from an earlier model's counts, where zero rows stand for what is new."""
+        states, working = self.random_states(block, number), self._working(block)
+        working.mix[:, : self.topics] += earlier.topics
+        working.reasons[:] += earlier.reasons
+        self._resample(block, states, working, counts, self._stream(number, 0), counted=False)
+        return states
+
+    def sweep(
+        self, block: Block, number: int, states: States, counts: Counts, sweeps: range
+    ) -> Interests:
+        """Updates `states` in place. `counts` must include them, and is not changed."""
+        if len(sweeps) > 1:
+            block, counts = self._own_rows(block, counts)
+        for sweep in sweeps:
+            before = States(*map(np.copy, states)) if sweep != sweeps[-1] else None
+            working = self._working(block, states)
+            self._resample(block, states, working, counts, self._stream(number, sweep))
+            if before is not None:
+                _move(counts, block, before, states)
+        topics = working.mix[:, : self.topics] - np.float32(self.priors.alpha)
+        return Interests(np.rint(topics), np.rint(working.reasons - self.priors.rho))
+
+    def _stream(self, number: int, sweep: int) -> np.random.SeedSequence:
+        return np.random.SeedSequence(self.seed, spawn_key=(number, sweep))
+
+    def _working(self, block: Block, states: States | None = None) -> _Working:
+        mix = aligned_zeros(len(block.accounts), padded(self.topics + 1), np.float32)
+        reasons = np.zeros((len(block.accounts), 2))
+        if states is not None:
+            _count_interests(block, states, mix, reasons)
+        mix[:, : self.topics] += np.float32(self.priors.alpha)
+        return _Working(mix, reasons + self.priors.rho)
+
+    def _resample(
+        self,
+        block: Block,
+        states: States,
+        working: _Working,
+        counts: Counts,
+        stream: np.random.SeedSequence,
+        counted: bool = True,
+    ) -> None:
+        _, beta, gamma, epsilon, _ = self.priors
+        width, generator = working.mix.shape[1], stream.generate_state(GENERATOR_WORDS)
+        scratch = aligned_zeros(2, LANES * width, np.float32)
+        words = self._columns(counts.word_totals, beta, beta, self.terms)
+        links = self._columns(counts.followee_totals, gamma, epsilon, self.accounts)
+        for uses, side, table, columns, reasons in (
+            (block.words, states.words, counts.words, words, None),
+            (block.links, states.links, counts.followees, links, working.reasons.ravel()),
+        ):
+            resample(
+                shape_of(width), uses, side, table.ravel(), columns, self.topics,
+                working.mix.ravel(), reasons, scratch, self.walkers, generator, counted,
+            )  # fmt: skip
+
+    def _columns(self, totals: Ints, topical: float, popular: float, items: int) -> Columns:
+        prior = np.full(len(totals), topical)
+        prior[self.topics] = popular
+        return Columns(*np.array([prior, totals, prior * items], np.float32))
+
+    def _own_rows(self, block: Block, counts: Counts) -> tuple[Block, Counts]:
+        """A private copy of the rows that the block uses, to hold its changes between syncs."""
+        own = Counts(len(block.words.items), len(block.links.items), self.topics)
+        own.words[:] = counts.words[block.words.items]
+        own.followees[:] = counts.followees[block.links.items]
+        own.word_totals, own.followee_totals = counts.word_totals, counts.followee_totals
+        words, links = (
+            uses._replace(items=_read_only(np.arange(len(uses.items), dtype=np.int32), uses.items))
+            for uses in (block.words, block.links)
+        )
+        return Block(block.accounts, words, links), own
+
+
+def state_type(outcomes: int) -> type[np.uint8 | np.uint16]:
+    return np.uint8 if outcomes <= 256 else np.uint16
+
+
+def _read_only(array: Ints, like: Ints) -> Ints:
+    # Numba would compile the kernel again for an array that differs only in this flag.
+    array.flags.writeable = like.flags.writeable
+    return array
+
+
+def _move(counts: Counts, block: Block, before: States, after: States) -> None:
+    """Applies a block's changes to its private rows, whose totals include the other blocks."""
+    change = Counts(len(counts.words), len(counts.followees), counts.topics)
+    change.tally(block, before, -1)
+    change.tally(block, after)
+    change.add_up()
+    counts.table += change.table
+    counts.word_totals = counts.word_totals + change.word_totals
+    counts.followee_totals = counts.followee_totals + change.followee_totals
+
+
+@njit(cache=True, nogil=True)
+def _count_interests(block: Block, states: States, mix: Floats, reasons: Floats) -> None:
+    one = uint64(1)
+    for use in range(len(states.words)):
+        mix[block.words.owners[use], states.words[use]] += np.float32(1)
+    for use in range(len(states.links)):
+        account, state = block.links.owners[use], uint64(states.links[use])
+        mix[account, state >> one] += np.float32(1)
+        reasons[account, state & one] += 1

@@ -1,0 +1,87 @@
+"""One block's share of a step, the same on both engines."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from followlens.blocks.arrays import checksum, read_arrays, write_arrays
+from followlens.models.block import Block, Ints
+from followlens.models.counts import Counts, States
+from followlens.models.estimates import Floats
+from followlens.models.likelihood import account_part
+from followlens.storage import Storage
+from followlens.training.checkpoints import block_file, generation_path
+from followlens.training.model import AccountCounts, write_account_counts
+from followlens.training.plan import Plan, Step
+from followlens.training.warm_start import WarmStart
+
+
+class BlockState(NamedTuple):
+    words: Ints
+    links: Ints
+    # Sums over the averaged steps so far; empty before the first.
+    topic_sums: Floats = np.zeros(0, np.float32)
+    topical_link_sums: Floats = np.zeros(0, np.float32)
+
+    @property
+    def states(self) -> States:
+        return States(self.words, self.links)
+
+
+class Outcome(NamedTuple):
+    log_joint: float  # the block's part, if the step measures
+    checksum: str  # of its file, if the step is a checkpoint
+
+
+@dataclass(frozen=True)
+class BlockStep:
+    """Reads one generation and writes the next, so it can run twice or on any executor."""
+
+    storage: Storage
+    plan: Plan
+    step: Step
+    warm_start: WarmStart | None = None
+
+    def run(
+        self, number: int, block: Block, counts: Counts, held: BlockState | None, *, hand_over: bool
+    ) -> tuple[BlockState, Outcome]:
+        """`held` is the block's state if it is in memory; `hand_over` stores the new one."""
+        plan, step, log_joint = self.plan, self.step, 0.0
+        if step.start is None:
+            state = BlockState(*self._first_states(number, block, counts))
+        else:
+            state = held or self._read(number, step.start)
+            sweeps = range(step.start + 1, step.end + 1)
+            interests = plan.sampler.sweep(block, number, state.states, counts, sweeps)
+            if step.measure:
+                log_joint = account_part(interests, plan.sampler.priors)
+            if step.average:
+                state = _add_sums(state, interests.topics, interests.reasons[:, 1])
+
+        if step.end == plan.sweeps:
+            means = (sums / np.float32(plan.averaged_steps) for sums in state[2:])
+            result = AccountCounts(block.accounts, *means)
+            write_account_counts(self.storage, plan.run_id, number, result)
+        elif step.checkpoint or hand_over:
+            path = generation_path(plan.run_id, step.end, block_file(number))
+            write_arrays(self.storage, path, state._asdict(), durable=step.checkpoint)
+        return state, Outcome(log_joint, checksum(state._asdict()) if step.checkpoint else "")
+
+    def _first_states(self, number: int, block: Block, counts: Counts) -> States:
+        if self.warm_start is None:
+            return self.plan.sampler.random_states(block, number)
+        earlier = self.warm_start.interests(self.storage, block)
+        return self.plan.sampler.states_like(block, number, counts, earlier)
+
+    def _read(self, number: int, sweep: int) -> BlockState:
+        path = generation_path(self.plan.run_id, sweep, block_file(number))
+        return BlockState(**{k: v.copy() for k, v in read_arrays(self.storage, path).items()})
+
+
+def _add_sums(state: BlockState, topics: Floats, topical_links: Floats) -> BlockState:
+    topical_links = topical_links.astype(np.float32)
+    if state.topic_sums.size:
+        topics += state.topic_sums
+        topical_links += state.topical_link_sums
+    return BlockState(state.words, state.links, topics, topical_links)

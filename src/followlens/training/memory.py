@@ -1,0 +1,77 @@
+"""Estimates the memory that a run needs, to refuse one that cannot fit before it starts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from followlens.blocks.corpus import block_path
+from followlens.errors import FollowlensError
+from followlens.models.sampler import state_type
+from followlens.models.vectors import padded
+from followlens.storage import Storage
+from followlens.training.plan import Plan
+
+GB = 1e9
+_PROCESS = 0.3 * GB  # Python with Numba and Arrow
+_JVM = 0.7 * GB
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """In bytes."""
+
+    table: int  # one copy of the shared counts
+    blocks: int  # the corpus
+    states: int  # hidden variables and the accounts' averages
+    block_count: int
+
+    @classmethod
+    def of(cls, storage: Storage, plan: Plan) -> "Footprint":
+        corpus, topics = plan.corpus, plan.sampler.topics
+        return cls(
+            table=(corpus.term_count + corpus.account_count) * padded(topics + 1) * 4,
+            blocks=sum(
+                storage.size(block_path(corpus.corpus_id, number))
+                for number in range(corpus.block_count)
+            ),
+            states=corpus.token_count * np.dtype(state_type(topics)).itemsize
+            + corpus.link_count * np.dtype(state_type(2 * topics)).itemsize
+            + corpus.account_count * topics * 4,
+            block_count=corpus.block_count,
+        )
+
+    @property
+    def driver(self) -> float:
+        # The counts, their sums, and a sparse or final copy of one of them.
+        return _PROCESS + 4 * self.table
+
+    @property
+    def threads(self) -> float:
+        return self.driver + self.blocks + self.states
+
+    @property
+    def executor_core(self) -> float:
+        return _PROCESS + 3 * self.table + 2 * (self.blocks + self.states) / self.block_count
+
+    def spark(self, local_cores: int) -> float:
+        """On the driver's machine, where `local_cores` is 0 if the executors are elsewhere."""
+        return self.driver + _JVM + min(local_cores, self.block_count) * self.executor_core
+
+
+def check_memory(needed: float, limit_gb: float | None) -> None:
+    limit = limit_gb * GB if limit_gb else _machine_memory()
+    if needed > limit:
+        raise FollowlensError(
+            f"Training needs about {needed / GB:.1f} GB of memory, and {limit / GB:.1f} GB is "
+            "available. Use fewer --topics, a shorter window of posts, or --engine spark, which "
+            "holds one block a core. memory_limit_gb sets the limit."
+        )
+
+
+def _machine_memory() -> int:
+    available = psutil.virtual_memory().available
+    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else "max"
+    return min(available, int(limit)) if limit.isdigit() else available

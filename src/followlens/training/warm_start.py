@@ -1,0 +1,74 @@
+"""Carries an earlier model over to a corpus in which accounts and terms have come and gone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from followlens.blocks.corpus import Corpus, accounts_path, vocabulary_path
+from followlens.models.block import Block, Ints
+from followlens.models.counts import Counts
+from followlens.models.sampler import Interests
+from followlens.settings.training import ModelSettings
+from followlens.storage import Storage
+from followlens.training.model import Model, model_path, read_account_counts, read_topic_counts
+from followlens.training.plan import priors_of, usual_topics
+
+_LEAST_KNOWN = 0.5  # of the corpus's samples; a short run could not take in more that is new
+
+
+@dataclass(frozen=True)
+class WarmStart:
+    """The earlier number of each of today's accounts and terms; -1 for a new one."""
+
+    base: Model
+    accounts: Ints
+    terms: Ints
+
+    @classmethod
+    def between(cls, storage: Storage, base: Model, corpus: Corpus) -> "WarmStart":
+        def earlier(path: str, column: str) -> Ints:
+            before = storage.read_table(model_path(base.run_id, path.rsplit("/")[-1]), [column])
+            now = storage.read_table(path, [column])
+            return pc.index_in(now[column], before[column]).fill_null(-1).to_numpy()
+
+        accounts = earlier(accounts_path(corpus.corpus_id), "account_id")
+        return cls(base, accounts, earlier(vocabulary_path(corpus.corpus_id), "term"))
+
+    def fill(self, storage: Storage, counts: Counts) -> None:
+        before, k = read_topic_counts(storage, self.base.run_id), counts.topics
+        for table, source, numbers in (
+            (counts.words[:, :k], before.words, self.terms),
+            (counts.followees[:, :k], before.followees, self.accounts),
+            (counts.followees[:, k], before.popularity, self.accounts),
+        ):
+            table[numbers >= 0] = np.rint(source[numbers[numbers >= 0]])
+        counts.add_up()
+
+    def interests(self, storage: Storage, block: Block) -> Interests:
+        """What the block's accounts had, from the few earlier blocks that held them."""
+        wanted = self.accounts[block.accounts]
+        topics = np.zeros((len(wanted), self.base.topics), np.float32)
+        topical = np.zeros(len(wanted))
+        holders = np.searchsorted(self.base.corpus.boundaries, wanted[wanted >= 0], "right") - 1
+        for number in np.unique(holders).tolist():
+            before = read_account_counts(storage, self.base.run_id, number)
+            _, here, there = np.intersect1d(wanted, before.accounts, return_indices=True)
+            topics[here], topical[here] = before.topics[there], before.topical_links[there]
+        links = np.bincount(block.links.owners, minlength=len(wanted))
+        return Interests(topics, np.column_stack([np.maximum(links - topical, 0), topical]))
+
+
+def can_start_from(storage: Storage, base: Model, corpus: Corpus, settings: ModelSettings) -> bool:
+    """True if the base is the same kind of model, of an earlier state of much the same corpus."""
+    # A corpus that hovers around a step of the topic ladder keeps its topics.
+    usual = usual_topics(corpus)
+    fits = settings.topics == base.topics if settings.topics else 0.4 <= base.topics / usual <= 2.5
+    if not fits or (base.priors, base.seed) != (priors_of(settings), settings.seed):
+        return False
+    if base.corpus.corpus_id == corpus.corpus_id:
+        return False
+    sizes = storage.read_table(accounts_path(corpus.corpus_id), ["token_count", "following"])
+    samples = pc.add(*sizes.columns).to_numpy()
+    known = samples[WarmStart.between(storage, base, corpus).accounts >= 0].sum()
+    return min(known, base.corpus.sample_count) >= _LEAST_KNOWN * corpus.sample_count
