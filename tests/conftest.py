@@ -3,9 +3,12 @@ import os
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from followlens.local.java import ensure_java
 from followlens.settings import load_settings
 from followlens.storage import Storage
-from followlens.workers import thread_workers
+from followlens.workers import spark_workers, thread_workers
+
+pytest_plugins = ["tests.support.database"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 hypothesis_settings.load_profile("seeded")
@@ -41,7 +44,7 @@ def threads():
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
     """One real local Spark for the whole session."""
-    from followlens.workers import spark_workers
-
-    with spark_workers(load_settings(home=tmp_path_factory.mktemp("spark"), workers=2)) as workers:
+    settings = load_settings(home=tmp_path_factory.mktemp("spark"), workers=2)
+    ensure_java(settings)
+    with spark_workers(settings) as workers:
         yield workers

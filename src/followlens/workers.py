@@ -4,16 +4,21 @@ Tasks read and write the storage root themselves and return little, so a task mu
 run twice, and Spark needs no storage connector of its own.
 """
 
+import errno
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Protocol, TypeVar, cast
+from urllib.parse import urlsplit
 
 import psutil
 
 from followlens.errors import FollowlensError
+from followlens.resources import bundled
 from followlens.settings import Settings
 
 if TYPE_CHECKING:
@@ -21,6 +26,9 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_LOOPBACK = "127.0.0.1"
+_ATTEMPTS = 4  # per task, as on a cluster; local Spark allows one unless told
 
 
 class Workers(Protocol):
@@ -50,9 +58,38 @@ class SparkWorkers:
         return self.context.defaultParallelism
 
     def map(self, task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        from py4j.protocol import Py4JError
+
         if not items:
             return []
-        return self.context.parallelize(items, len(items)).map(task).collect()
+        try:
+            results = self.context.parallelize(items, len(items)).map(partial(_try, task)).collect()
+        except Py4JError as error:
+            raise FollowlensError(f"A Spark job failed: {_cause(error)}") from error
+        for result in results:
+            if isinstance(result, Exception):
+                raise result
+        return cast(list[Result], results)
+
+
+def _try(task: Callable[[Item], Result], item: Item) -> Result | Exception:
+    """Hands the driver the errors that no retry would cure, as they are."""
+    try:
+        return task(item)
+    except FollowlensError as error:
+        return error
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return error
+        raise
+
+
+def _cause(error: Exception) -> str:
+    """The line that says most in a Java stack trace, which may hold a Python one."""
+    lines = str(error).splitlines()
+    python = [line for line in lines if re.match(r"[\w.]+(Error|Exception): ", line)]
+    java = [line.removeprefix(": ") for line in lines if line.startswith(": ")]
+    return (python or java or lines)[0][:400]
 
 
 def local_cores(settings: Settings) -> int:
@@ -76,17 +113,65 @@ def spark_workers(settings: Settings) -> Iterator[SparkWorkers]:
     """Starts Spark, which needs Java: see `followlens.local.java`."""
     from pyspark import SparkConf, SparkContext
 
-    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-    conf = SparkConf().setAppName("followlens")
-    conf.setMaster(settings.spark_master or f"local[{local_cores(settings)}]")
-    conf.set("spark.ui.enabled", "false").set("spark.ui.showConsoleProgress", "false")
-    conf.setAll(list(settings.spark_conf.items()))
+    conf = SparkConf()
+    if not _is_submitted():
+        os.environ.update(spark_environment(settings))
+        conf.setAll(list(spark_properties(settings).items()))
     try:
         context = SparkContext(conf=conf)
     except Exception as error:
-        raise FollowlensError(f"Spark did not start: {error}") from error
+        raise FollowlensError(
+            f"Spark did not start: {_cause(error)}. Check spark_master, or use --engine threads."
+        ) from error
     try:
         yield SparkWorkers(context)
     finally:
         context.stop()
+
+
+def master_is_local(settings: Settings) -> bool:
+    """True if Spark runs its tasks inside the driver."""
+    master = settings.spark_master or "local"
+    if _is_submitted():
+        from pyspark import SparkConf, SparkContext
+
+        SparkContext._ensure_initialized()
+        master = SparkConf().get("spark.master", master)
+    return master.partition("[")[0] == "local"
+
+
+def spark_properties(settings: Settings) -> dict[str, str]:
+    """What Spark is started with, here or by spark-submit. The user's own properties win."""
+    java = [f"-Dlog4j2.configurationFile={(bundled('jobs') / 'log4j2.properties').as_uri()}"]
+    properties = {
+        "spark.app.name": "followlens",
+        "spark.master": settings.spark_master or f"local[{local_cores(settings)},{_ATTEMPTS}]",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+    }
+    if settings.workers:
+        properties["spark.cores.max"] = str(settings.workers)
+    if _stays_on_this_machine(settings):
+        properties["spark.driver.host"] = properties["spark.driver.bindAddress"] = _LOOPBACK
+    if not settings.spark_master:
+        properties["spark.authenticate"] = "true"  # or other users here could reach the driver
+        properties["spark.local.dir"] = os.fspath(settings.private_folder("spark"))
+        # This JVM only hands out tasks, so it should start fast and leave the cores alone.
+        java += ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    return properties | {"spark.driver.extraJavaOptions": " ".join(java)} | settings.spark_conf
+
+
+def spark_environment(settings: Settings) -> dict[str, str]:
+    wanted = {"PYSPARK_PYTHON": sys.executable}
+    if _stays_on_this_machine(settings):
+        wanted["SPARK_LOCAL_IP"] = _LOOPBACK
+    return {name: os.environ.get(name, value) for name, value in wanted.items()}
+
+
+def _stays_on_this_machine(settings: Settings) -> bool:
+    master = settings.spark_master or "local"
+    return master.startswith("local") or urlsplit(master).hostname in (_LOOPBACK, "localhost")
+
+
+def _is_submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
