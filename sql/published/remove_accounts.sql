@@ -3,21 +3,34 @@ RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     run integer;
     gone integer[];
+    mentions text[];
     topics integer[];
 BEGIN
     -- A run that is being loaded takes this lock too, so no erasure can slip past it.
     PERFORM pg_advisory_xact_lock(hashtextextended('followlens erasing', 0));
     -- Opening a table by name makes the session notice partitions attached during the wait.
     LOCK TABLE ONLY published.accounts IN ROW EXCLUSIVE MODE;
-    FOR run, gone IN
+    FOR run, gone, mentions IN
         WITH deleted AS (
             DELETE FROM published.accounts
             WHERE account_id = ANY (account_ids) AND run_id = coalesce(only_run, run_id)
-            RETURNING run_id, account
+            RETURNING run_id, account, '@' || published.fold(run_id, ltrim(handle, '@')) AS mention
         )
-        SELECT run_id, array_agg(account) FROM deleted GROUP BY run_id
+        SELECT run_id, array_agg(account), array_agg(mention) FROM deleted GROUP BY run_id
     LOOP
         DELETE FROM published.interests WHERE run_id = run AND account = ANY (gone);
+        DELETE FROM published.terms WHERE run_id = run AND term = ANY (mentions);
+
+        DELETE FROM published.topic_words WHERE run_id = run AND word = ANY (mentions);
+        IF FOUND THEN
+            UPDATE published.topic_words AS stored SET rank = closed.rank
+            FROM (
+                SELECT topic_id, word, row_number() OVER (PARTITION BY topic_id ORDER BY rank) AS rank
+                FROM published.topic_words WHERE run_id = run
+            ) AS closed
+            WHERE stored.run_id = run AND stored.rank <> closed.rank
+                AND (stored.topic_id, stored.word) = (closed.topic_id, closed.word);
+        END IF;
 
         WITH deleted AS (
             DELETE FROM published.influence WHERE run_id = run AND account = ANY (gone)
@@ -44,4 +57,4 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION published.remove_accounts IS
-'Deletes accounts from the loaded runs and closes the gaps in the ranks, which are stored so that an index can serve them.';
+'Deletes accounts, and the terms that mention them, from the loaded runs and closes the gaps in the ranks, which are stored so that an index can serve them.';

@@ -105,7 +105,7 @@ CREATE INDEX ON published.accounts USING hash (lower(ltrim(handle, '@')));
 CREATE TABLE published.topics (
     run_id integer NOT NULL,
     topic_id integer NOT NULL,
-    top_words text NOT NULL,
+    alpha double precision NOT NULL,
     word_share double precision NOT NULL,
     link_share double precision NOT NULL
 ) PARTITION BY LIST (run_id);
@@ -120,13 +120,25 @@ CREATE TABLE published.topic_words (
 CREATE INDEX ON published.topic_words (topic_id, rank);
 CREATE INDEX ON published.topic_words (word);
 
--- For folding queries in: each term's phi in the topics that use it.
+-- How the run's text was folded and cut into words, so that a query can be treated alike.
+CREATE TABLE published.folding (
+    run_id integer NOT NULL,
+    character text COLLATE "C" NOT NULL,
+    replacement text NOT NULL
+) PARTITION BY LIST (run_id);
+CREATE INDEX ON published.folding (character);
+
+CREATE TABLE published.word_patterns (
+    run_id integer NOT NULL,
+    pattern text NOT NULL
+) PARTITION BY LIST (run_id);
+
+-- Each term's phi in the topics that use it. A stop word has none.
 CREATE TABLE published.terms (
     run_id integer NOT NULL,
     term text COLLATE "C" NOT NULL,
-    count bigint NOT NULL,
-    topic_numbers integer[] NOT NULL,
-    probabilities double precision[] NOT NULL
+    topic_numbers integer[],
+    probabilities double precision[]
 ) PARTITION BY LIST (run_id);
 CREATE INDEX ON published.terms (term);
 

@@ -3,21 +3,29 @@
 import select
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import psycopg2
-from psycopg2.extensions import connection as Connection
-from psycopg2.extensions import cursor as Cursor
+import psycopg2.extensions
 from psycopg2.extras import NamedTupleCursor
 from psycopg2.sql import Composable
 
 from followlens.catalog.address import Address, format_url
 from followlens.errors import FollowlensError
 
+Connection = psycopg2.extensions.connection
+Cursor = psycopg2.extensions.cursor
 Statement = str | Composable
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 _DEFAULTS = {"connect_timeout": "10", "application_name": "followlens", "keepalives_idle": "60"}
+
+
+class Rows(NamedTuple):
+    """A result to show, which has its column names even when it is empty."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
 
 
 class DatabaseError(FollowlensError):

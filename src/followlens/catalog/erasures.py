@@ -7,14 +7,17 @@ from collections.abc import Iterable
 
 from followlens.catalog.database import Database
 
+# The crawler lifts these when an account returns. Any other reason replaces them for good.
+REVERSIBLE = ["deleted", "suspended", "opted_out"]
+
 
 def erase_accounts(database: Database, account_ids: Iterable[str], reason: str) -> int:
-    """Returns how many were not erased already."""
+    """Returns how many tombstones are new or changed."""
     return _erase(database, "account", account_ids, reason)
 
 
 def erase_posts(database: Database, post_ids: Iterable[str], reason: str) -> int:
-    """Returns how many were not erased already."""
+    """Returns how many tombstones are new or changed."""
     return _erase(database, "post", post_ids, reason)
 
 
@@ -29,8 +32,10 @@ def erased_posts(database: Database) -> list[str]:
 def _erase(database: Database, kind: str, ids: Iterable[str], reason: str) -> int:
     return database.execute(
         "INSERT INTO catalog.erasures (kind, id, reason)"
-        " SELECT %s, unnest(%s::text[]), %s ON CONFLICT DO NOTHING",
-        [kind, sorted(ids), reason],
+        " SELECT %s, unnest(%s::text[]), %s"
+        " ON CONFLICT (kind, id) DO UPDATE SET reason = excluded.reason"
+        " WHERE erasures.reason = ANY (%s) AND erasures.reason <> excluded.reason",
+        [kind, sorted(set(ids)), reason, REVERSIBLE],
     )
 
 

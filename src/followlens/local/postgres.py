@@ -18,6 +18,7 @@ import psutil
 
 from followlens.catalog.address import Address, parse_url
 from followlens.catalog.database import Database, DatabaseError
+from followlens.catalog.logins import is_analyst
 from followlens.catalog.schema import migrate
 from followlens.errors import FollowlensError
 from followlens.local.locks import file_lock
@@ -55,14 +56,22 @@ include 'followlens.conf'
 
 
 @contextmanager
-def open_database(settings: Settings) -> Iterator[Database]:
-    """The database that the settings name, running and migrated."""
-    with Database(database_address(settings)) as database:
-        migrate(database)
+def open_database(settings: Settings, *, to_read: bool = False) -> Iterator[Database]:
+    """The database that the settings name, running and migrated.
+
+    `to_read` accepts an analyst's login too, which cannot migrate.
+    """
+    with Database(_address(settings)) as database:
+        if not is_analyst(database):
+            migrate(database)
+        elif not to_read:
+            raise FollowlensError(
+                "This login can only read. Set FOLLOWLENS_DATABASE_URL to the database owner's."
+            )
         yield database
 
 
-def database_address(settings: Settings) -> Address:
+def _address(settings: Settings) -> Address:
     """Starts the private Postgres, unless a URL is set."""
     if settings.database_url:
         return parse_url(settings.database_url.get_secret_value())
@@ -97,9 +106,9 @@ class PrivatePostgres:
         lines = self._pid_file()
         return int(lines[3]) if len(lines) > 5 and lines[5] else None
 
-    def _address(self, name: str = NAME) -> Address:
+    def _address(self) -> Address:
         port = self.tcp_port() or _DEFAULT_PORT
-        return {"host": os.fspath(self._sockets()), "port": str(port), "user": NAME, "dbname": name}
+        return {"host": os.fspath(self._sockets()), "port": str(port), "user": NAME, "dbname": NAME}
 
     def _answers(self) -> bool:
         """Waits for a server that is starting or recovering."""

@@ -21,6 +21,9 @@ class DatabaseSettings(BaseModel):
         description="The folder with `initdb` and `pg_ctl`. Unset: the system's, or one "
         "installed on first use.",
     )
+    loaded_runs: int = Field(
+        3, ge=1, le=100, description="How many published runs stay in Postgres for `rollback`."
+    )
     analyst_statement_seconds: int = Field(
         120, ge=1, le=86_400, description="An analyst's query is cancelled after this long."
     )

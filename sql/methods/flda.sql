@@ -1,0 +1,75 @@
+CREATE OR REPLACE FUNCTION methods.flda(run integer, query_terms text[], max_results integer)
+RETURNS TABLE (account integer, score double precision, supporters bigint, reason text)
+LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_column
+DECLARE
+    topics integer[];
+    weights double precision[];
+    depth bigint := greatest(100, 2 * max_results::bigint);
+    unseen double precision;  -- the most that an account in none of the lists' heads can score
+    winners integer[];
+    scores double precision[];
+BEGIN
+    SELECT array_agg(topic_id), array_agg(weight) INTO topics, weights
+    FROM published.fold_in(run, query_terms);
+
+    -- Fagin's threshold algorithm: read the head of each topic's list, and go deeper only if an
+    -- account beyond the heads could still make the result.
+    LOOP
+        WITH lists AS MATERIALIZED (
+            SELECT topic_id, weight, weight * coalesce((
+                SELECT influence FROM published.influence
+                WHERE run_id = run AND topic_id = asked.topic_id AND rank = depth + 1
+            ), 0) AS edge
+            FROM unnest(topics, weights) AS asked (topic_id, weight)
+        ), seen AS MATERIALIZED (
+            SELECT account, sum(weight * influence) AS least_score,
+                sum(weight * influence - edge) + (SELECT sum(edge) FROM lists) AS most_score
+            FROM lists, LATERAL (
+                SELECT account, influence FROM published.influence
+                WHERE run_id = run AND topic_id = lists.topic_id ORDER BY rank LIMIT depth
+            ) AS head
+            GROUP BY account
+        ), best AS (
+            SELECT account, (
+                -- A fixed order gives equal values equal sums.
+                SELECT sum(weights[array_position(topics, topic_id)] * influence ORDER BY topic_id)
+                FROM published.influence
+                WHERE run_id = run AND account = seen.account
+                    AND array_position(topics, topic_id) IS NOT NULL
+            ) AS score
+            FROM seen
+            WHERE most_score * (1 + 1e-9) >= coalesce((
+                SELECT least_score FROM seen ORDER BY least_score DESC OFFSET max_results - 1 LIMIT 1
+            ), 0)
+            ORDER BY score DESC, account LIMIT max_results
+        )
+        SELECT array_agg(account ORDER BY score DESC, account), array_agg(score ORDER BY score DESC),
+            (SELECT coalesce(sum(edge), 0) FROM lists)
+        INTO winners, scores, unseen FROM best;
+        EXIT WHEN unseen = 0 OR scores[max_results] > unseen * (1 + 1e-9);
+        depth := depth * 4;
+    END LOOP;
+
+    RETURN QUERY
+    SELECT winner.account, winner.score, evidence.supporters, format(
+        '%s for %s"%s", where it ranks %s',
+        CASE evidence.supporters WHEN 1 THEN 'About 1 account follows it'
+            ELSE format('About %s accounts follow it', evidence.supporters) END,
+        CASE WHEN evidence.topic_count > 1
+            THEN format('%s of the query''s topics, led by ', evidence.topic_count) END,
+        (SELECT label FROM catalog.topic_names WHERE run_id = run AND topic_id = evidence.topic_id),
+        evidence.rank
+    )
+    FROM unnest(winners, scores) AS winner (account, score), LATERAL (
+        SELECT topic_id, rank, count(*) OVER () AS topic_count,
+            greatest(1, round(sum(topic_followers) OVER ()))::bigint AS supporters
+        FROM published.influence
+        WHERE run_id = run AND account = winner.account
+            AND array_position(topics, topic_id) IS NOT NULL
+        ORDER BY weights[array_position(topics, topic_id)] * influence DESC, topic_id LIMIT 1
+    ) AS evidence;
+END $$;
+
+COMMENT ON FUNCTION methods.flda IS
+'Equation 9 of the FLDA paper: the sum over topics of the query''s weight times the account''s influence.';
