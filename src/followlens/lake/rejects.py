@@ -4,21 +4,20 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from followlens.storage import Storage
-
 FOLDER = "rejects"
 _MAX_TEXT = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class BadRow:
-    line: int  # from 1; in a JSON array or a Parquet file, the record's position
+    line: int  # from 1; in a Parquet file, the record's position
     cause: str
     text: str = ""  # the row itself; left out where it could be a private post
 
 
 def rejects_path(batch: int) -> str:
-    return f"{FOLDER}/{batch}.jsonl"
+    """In a folder of its own, with which a killed writer's unfinished file can be deleted."""
+    return f"{FOLDER}/{batch}/rows.jsonl"
 
 
 def encode(source: str, rows: Iterable[BadRow]) -> bytes:
@@ -28,7 +27,3 @@ def encode(source: str, rows: Iterable[BadRow]) -> bytes:
     )
     lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
     return lines.encode(errors="replace")
-
-
-def list_rejects(storage: Storage) -> list[str]:
-    return [f"{FOLDER}/{name}" for name in storage.names(FOLDER)]

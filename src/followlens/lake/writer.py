@@ -18,6 +18,8 @@ from followlens.storage import Storage
 
 # Their ids are DIDs or URLs, which cannot collide with those of another network.
 _GLOBAL_NETWORKS = {"bluesky", "mastodon"}
+# Its ids were made up for the contest, so no table that names no network can share them.
+KDD_NETWORK = "tencent-weibo"
 
 
 class BatchWriter:
@@ -37,6 +39,11 @@ class BatchWriter:
         self._pool = stack.enter_context(ThreadPoolExecutor(1))
         self._files: list[Future[LakeFile]] = []
         self._rejects: pa.NativeFile | None = None
+
+    @property
+    def batch(self) -> Batch:
+        counts = dict(self.counts)
+        return Batch(self.id, self.source, self.network, counts, self.rejected, self.fingerprint)
 
     def add(self, kind: str, table: pa.Table) -> None:
         if not len(table):
@@ -77,27 +84,23 @@ def open_batch(storage: Storage, source: str, network: str | None = None) -> Ite
                 writer.network = network
                 yield writer
                 files = writer.finish()
-                check_network(storage, source, writer.network)
+                check_network(storage, writer.network)
                 lease.renew()
         except BaseException:
             storage.delete(f"{DATA}/{lease.name}")
+            storage.delete(f"{rejects.FOLDER}/{lease.name}")
             raise
         if files:
-            counts = dict(writer.counts)
-            batch = Batch(
-                batch_id, source, writer.network, counts, writer.rejected, writer.fingerprint
-            )
-            write_batch(storage, batch, files)
+            write_batch(storage, writer.batch, files)
 
 
-def check_network(storage: Storage, source: str, network: str | None) -> None:
+def check_network(storage: Storage, network: str | None) -> None:
     """Refuses a second network whose ids could name the first one's accounts."""
-    if network is None or network in _GLOBAL_NETWORKS:
-        return
     for batch in list_batches(storage):
-        if batch.network not in {None, network, *_GLOBAL_NETWORKS}:
+        both = {network, batch.network}
+        if len(both - _GLOBAL_NETWORKS) == 2 and (None not in both or KDD_NETWORK in both):
             raise FollowlensError(
-                f"{source} is from {network}, but this home holds {batch.network} data "
-                f"({batch.source}), and the same id could mean two accounts. Use another "
-                f"FOLLOWLENS_HOME, or take that back with `followlens import --undo {batch.id}`."
+                f"Ids from {network or 'an unnamed network'} could collide with this home's from "
+                f"{batch.network or 'an unnamed network'} ({batch.source}). Use "
+                "another FOLLOWLENS_HOME, or the same --network if they belong together."
             )

@@ -1,14 +1,15 @@
-"""The shape of a reader for a JSON format."""
+"""The shape of a reader."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from followlens.sources.inputs import InputFile
-from followlens.sources.records import Records
+from followlens.sources.records import Part, Records
 
 # Turns one JSON value into records. To reject the value, it raises ValueError with the cause;
-# LookupError, TypeError and AttributeError count as a malformed value too.
+# LookupError, TypeError and AttributeError count as a malformed value too. A converter with a
+# `finish(records)` method is called once more, after the last value.
 Convert = Callable[[Any, Records], None]
 
 
@@ -24,3 +25,12 @@ class JsonFormat:
     start: Callable[[InputFile], Convert]
     # What msgspec decodes a value to. A Struct is several times faster than a dict.
     shape: Any = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A file that was recognised, and its records, which are read as they are asked for."""
+
+    format: str
+    network: str | None
+    parts: Iterator[Part]

@@ -71,17 +71,28 @@ class Records:
     def __len__(self) -> int:
         return sum(map(len, self._rows.values()))
 
+    def mark(self) -> tuple[int, ...]:
+        return tuple(map(len, self._rows.values()))
+
+    def split_off(self, mark: tuple[int, ...]) -> "Records":
+        """Takes out what was added since the mark."""
+        taken = Records()
+        for (kind, rows), start in zip(self._rows.items(), mark, strict=True):
+            taken._rows[kind] = rows[start:]
+            del rows[start:]
+        return taken
+
     def drain(self) -> list[tuple[str, pa.Table]]:
-        """Empties the collector. A value of the wrong type raises TypeError or ValueError."""
-        gathered = self._rows
+        """Empties the collector, unless a value of the wrong type makes it raise."""
+        tables = list(_tables(self._rows))
         self._rows = {kind: [] for kind in SCHEMAS}
-        return list(_tables(gathered))
+        return tables
 
 
 def _tables(gathered: dict[str, list[tuple[Any, ...]]]) -> Iterator[tuple[str, pa.Table]]:
     for kind, rows in gathered.items():
         if kind == "account":  # every post repeats its author's profile
-            rows = list(reversed(dict.fromkeys(reversed(rows))))
+            rows = list(dict.fromkeys(reversed(rows)))[::-1]
         if rows:
             columns = zip(zip(*rows, strict=True), SCHEMAS[kind], strict=True)
             arrays = [pa.array(values, field.type) for values, field in columns]

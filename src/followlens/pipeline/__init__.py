@@ -1,0 +1,1 @@
+"""The stages in order. The command line and Airflow both call these."""

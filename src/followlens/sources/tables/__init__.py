@@ -1,0 +1,1 @@
+"""Plain tables: delimited text, JSON objects, Parquet and workbooks."""

@@ -1,0 +1,1 @@
+"""X, formerly Twitter, as files: API responses, archives and scrapes."""
