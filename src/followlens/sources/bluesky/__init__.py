@@ -1,0 +1,1 @@
+"""Bluesky: one record mapping, used by the crawler and the file readers."""

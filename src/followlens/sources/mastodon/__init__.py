@@ -1,0 +1,1 @@
+"""Mastodon: one record mapping, used by the crawler and the file readers."""
