@@ -27,7 +27,8 @@ def begin(database: Database, network: str) -> Crawl:
     rows = database.query(
         "UPDATE catalog.crawl_runs SET error = NULL, failed = 0"
         " WHERE crawl_id = (SELECT max(crawl_id) FROM catalog.crawl_runs WHERE network = %s)"
-        f" AND finished_at IS NULL AND started_at > now() - interval '12 hours' RETURNING {columns}",
+        " AND finished_at IS NULL AND started_at > now() - interval '12 hours'"
+        f" RETURNING {columns}",
         [network],
     ) or database.query(
         f"INSERT INTO catalog.crawl_runs (network) VALUES (%s) RETURNING {columns}", [network]

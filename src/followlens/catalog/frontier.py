@@ -55,7 +55,7 @@ _MEET = """
         %(links)s::integer[]) AS met (account_id)
     WHERE NOT EXISTS (
         SELECT FROM catalog.erasures
-        WHERE kind = 'account' AND id = account_id AND reason NOT IN %(reversible)s
+        WHERE kind = 'account' AND id = account_id AND reason <> ALL (%(reversible)s)
     )
     ON CONFLICT (account_id, network) DO UPDATE SET
         via = coalesce(excluded.via, old.via),
@@ -99,7 +99,7 @@ class Frontier:
     def stale_profiles(self, age: timedelta, limit: int, avoid: Collection[str]) -> list[Target]:
         """Hidden accounts too, since they may be back."""
         return self._targets(
-            f"(id IS NULL OR reason IN %(reversible)s) AND {_STALE}"
+            f"(id IS NULL OR reason = ANY (%(reversible)s)) AND {_STALE}"
             " ORDER BY is_ranked DESC, failures, links DESC",
             limit,
             avoid,
@@ -265,7 +265,7 @@ def restore(database: Database, account_ids: Iterable[str]) -> set[str]:
     """Lifts the tombstones that a network caused, never those of a user. Returns whose."""
     rows = database.query(
         "DELETE FROM catalog.erasures"
-        " WHERE kind = 'account' AND id = ANY (%s) AND reason IN %s RETURNING id",
+        " WHERE kind = 'account' AND id = ANY (%s) AND reason = ANY (%s) RETURNING id",
         [list(account_ids), REVERSIBLE],
     )
     return {row.id for row in rows}
