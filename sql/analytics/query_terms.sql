@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION analytics.query_terms(query text)
 RETURNS TABLE (word text, is_known boolean)
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE sql STABLE SECURITY DEFINER ROWS 3 SET search_path = pg_catalog, pg_temp AS $$
     SELECT word, is_known FROM published.match_terms(published.run_id(), query)
 $$;
 

@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION analytics.query_topics(query text)
 RETURNS TABLE (topic_id integer, label text, weight double precision)
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE sql STABLE SECURITY DEFINER ROWS 3 SET search_path = pg_catalog, pg_temp AS $$
     SELECT topic_id, topic_names.label, folded.weight
     FROM published.fold_in(
         published.run_id(), array(SELECT word FROM analytics.query_terms(query) WHERE is_known)

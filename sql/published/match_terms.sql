@@ -1,16 +1,18 @@
 CREATE OR REPLACE FUNCTION published.match_terms(run integer, query text)
-RETURNS TABLE (word text, is_known boolean) LANGUAGE plpgsql STABLE AS $$
+RETURNS TABLE (word text, is_known boolean)
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     folded text COLLATE "C";
     pieces text[];  -- words, and single characters between them
     are_words boolean[];
-    ends integer[];
-    place integer := 1;
+    piece_ending_at integer[];  -- by offset in the folded query
+    place integer := 1;  -- the piece to match from
+    passed integer := 0;  -- the characters before it
+    ahead text COLLATE "C" := '';  -- the text from there through the piece `seen`
+    seen integer := 0;
+    longest text;
+    is_stop_word boolean;
     unknown text := '';
-    span text COLLATE "C";
-    ahead text COLLATE "C";
-    longest record;
-    step integer;
 BEGIN
     IF length(query) > 50000 THEN
         RAISE 'The query has over 50,000 characters' USING HINT = 'Shorten it.';
@@ -21,41 +23,38 @@ BEGIN
     FROM published.word_patterns,
         regexp_matches(folded, '(' || pattern || ')|(.)', 'g') WITH ORDINALITY AS cut (piece, n)
     WHERE run_id = run;
+    piece_ending_at := array_fill(NULL::integer, ARRAY[coalesce(length(folded), 0)]);
 
     WHILE place <= cardinality(pieces) LOOP
-        step := NULL;
+        -- No term is longer than 100 characters.
+        WHILE seen < cardinality(pieces) AND length(ahead) < 100 LOOP
+            seen := seen + 1;
+            ahead := ahead || pieces[seen];
+            piece_ending_at[passed + length(ahead)] := seen;
+        END LOOP;
+        longest := NULL;
         IF pieces[place] <> ' ' THEN
-            -- No term is longer than 100 characters, and a term ends where a piece does.
-            ahead := '';
-            ends := '{}';
-            FOR later IN place .. cardinality(pieces) LOOP
-                EXIT WHEN length(ahead) + length(pieces[later]) > 100;
-                ahead := ahead || pieces[later];
-                ends := ends || length(ahead);
-            END LOOP;
-            span := pieces[place];
-            SELECT term, topic_numbers IS NULL AS is_stop_word INTO longest
+            SELECT term, topic_numbers IS NULL INTO longest, is_stop_word
             FROM published.terms
-            WHERE run_id = run AND term BETWEEN span AND ahead
-                AND left(ahead, length(term)) = term AND length(term) = ANY (ends)
+            WHERE run_id = run AND term BETWEEN pieces[place] AND ahead
+                AND left(ahead, length(term)) = term
+                AND piece_ending_at[passed + length(term)] IS NOT NULL
             ORDER BY term DESC LIMIT 1;
-            step := array_position(ends, length(longest.term));
         END IF;
 
-        IF step IS NULL AND are_words[place] THEN
+        IF longest IS NULL AND are_words[place] THEN
             unknown := unknown || pieces[place];  -- Chinese comes a character at a time
         ELSIF unknown <> '' THEN
             RETURN QUERY VALUES (unknown, false);
             unknown := '';
         END IF;
-        IF step IS NOT NULL THEN
-            IF NOT longest.is_stop_word THEN
-                word := longest.term;
-                is_known := true;
-                RETURN NEXT;
-            END IF;
+        IF longest IS NOT NULL AND NOT is_stop_word THEN
+            RETURN QUERY VALUES (longest, true);
         END IF;
-        place := place + coalesce(step, 1);
+        longest := coalesce(longest, pieces[place]);
+        ahead := substr(ahead, length(longest) + 1);
+        passed := passed + length(longest);
+        place := piece_ending_at[passed] + 1;
     END LOOP;
     IF unknown <> '' THEN
         RETURN QUERY VALUES (unknown, false);

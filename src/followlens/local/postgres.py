@@ -113,21 +113,20 @@ class PrivatePostgres:
     def _answers(self) -> bool:
         """Waits for a server that is starting or recovering."""
         deadline = time.monotonic() + _PATIENCE
-        while self._process():
+        while True:
             try:
                 Database(self._address()).connect().close()
                 return True
             except DatabaseError:
-                state = "".join(self._pid_file()[7:8]).strip()
-                has_socket = any(self._sockets().glob(".s.PGSQL.*[0-9]"))
-                if state == "ready" and not has_socket:
+                if not self._process():
                     return False
-                if state == "ready":  # busy, or recovering from a backend's crash
-                    deadline = min(deadline, time.monotonic() + 30)
+                if "".join(self._pid_file()[7:8]).strip() == "ready":
+                    if not any(self._sockets().glob(".s.PGSQL.*[0-9]")):
+                        return False
+                    deadline = min(deadline, time.monotonic() + 30)  # it is full, or resetting
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.05)
-        return False
 
     def _launch(self) -> None:
         version = self._data / "PG_VERSION"
@@ -148,9 +147,8 @@ class PrivatePostgres:
         )
         self._hand_over(self._data / "followlens.conf")
         self._hand_over(self._folder / "sockets")
-        self._run(
-            programs / "pg_ctl", "start", "--silent", f"--timeout={_PATIENCE}", data=self._data
-        )
+        options = ["--silent", f"--timeout={_PATIENCE}", "-o", f"-c cluster_name={self._title()}"]
+        self._run(programs / "pg_ctl", "start", *options, data=self._data)
 
     def _create(self, programs: Path) -> None:
         """Builds the data folder aside, so that an interrupted set-up leaves none."""
@@ -200,16 +198,18 @@ class PrivatePostgres:
     def _is_ours(self, process: psutil.Process) -> bool:
         """Process ids are reused, and a copied home has the original's pid file."""
         try:
-            if process.name() != "postgres" or process.status() == psutil.STATUS_ZOMBIE:
-                return False
-            try:
-                return self._data.samefile(process.cwd())
-            except psutil.AccessDenied:  # root in a container may not look into other users
-                return self._data.samefile(self._pid_file()[1]) and process.pid == int(
-                    self._pid_file()[0]
-                )
-        except (psutil.Error, OSError, IndexError, ValueError):
+            return (
+                process.name() == "postgres"
+                and process.uids().real == self._data.stat().st_uid
+                and self._title() in " ".join(process.cmdline())
+            )
+        except (psutil.Error, OSError):
             return False
+
+    def _title(self) -> str:
+        """Names this very data folder in the command line of each of its server's processes."""
+        status = self._data.stat()
+        return f"followlens-{status.st_dev}-{status.st_ino:016x}"
 
     def _pid_file(self) -> list[str]:
         """Postgres's own: pid, data folder, start, port, socket folder, address, memory, state."""
