@@ -22,8 +22,7 @@ def write_file(lease: Lease, kind: str, table: pa.Table) -> LakeFile:
         pq.write_table(
             table,
             stream,
-            compression="zstd",
-            compression_level=-1,
+            compression="lz4",
             use_dictionary=_REPETITIVE,
             write_statistics=["created_at", "batch"],
         )

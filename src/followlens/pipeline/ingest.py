@@ -106,6 +106,7 @@ def _import_file(
     reading = read_file(file)
     check_network(storage, reading.network)
     first_bad = None
+    reasons: Counter[str] = Counter()
     with open_batch(storage, eraser.redact(file.name), reading.network) as writer:
         writer.fingerprint = fingerprint
         for part in reading.parts:
@@ -113,6 +114,8 @@ def _import_file(
                 kind, table = part
                 if eraser and kind == "account":
                     aliases |= eraser.aliases(table)
+                if kind == "removal":
+                    reasons.update(table["reason"].to_pylist())
                 writer.add(kind, eraser.apply(kind, table))
             elif not eraser.appears_in(f"{part.cause} {part.text}"):
                 writer.reject(part)
@@ -123,6 +126,9 @@ def _import_file(
     log.info(
         "%s (%s): %s, as batch %d", file.name, reading.format, describe(writer.counts), writer.id
     )
+    if reasons:
+        listed = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
+        log.info("  Removals keep posts, accounts or follows out of the corpus: %s", listed)
     if first_bad:
         log.warning(
             "  %s rejected, such as line %d: %s. All are in %s",

@@ -25,6 +25,8 @@ class JsonFormat:
     start: Callable[[InputFile], Convert]
     # What msgspec decodes a value to. A Struct is several times faster than a dict.
     shape: Any = dict[str, Any]
+    # The converter keeps nothing between values, so a large file can be shared among processes.
+    stateless: bool = False
 
 
 @dataclass(frozen=True)

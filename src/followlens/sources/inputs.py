@@ -50,6 +50,7 @@ class InputFile:
     siblings: Mapping[str, Opener] = field(default_factory=dict)
     options: ReadOptions = field(default_factory=ReadOptions)
     named: bool = True  # by the user, rather than found in a folder or an archive
+    disk_bytes: int = 0  # none for a file in an archive
 
     @property
     def base_name(self) -> str:
@@ -84,7 +85,7 @@ class InputFile:
         if name not in self.siblings:
             return None
         path = str(PurePosixPath(self.name).with_name(name))
-        return replace(self, name=path, open_raw=self.siblings[name])
+        return InputFile(path, self.siblings[name], self.siblings, self.options, named=False)
 
     def fingerprint(self) -> str:
         """The same for the same bytes read with the same options, whatever the file's name."""
@@ -130,6 +131,8 @@ def find_files(path: Path, options: ReadOptions) -> Iterator[InputFile]:
 def _unpacked(file: InputFile) -> Iterator[InputFile]:
     try:
         start = file.read(512)
+        with file.open_raw() as raw:
+            file = replace(file, disk_bytes=raw.seek(0, os.SEEK_END))
     except DAMAGED:
         start = b""  # its reader will say why
     try:

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, islice
 from typing import IO, Any
 
 import msgspec
@@ -12,10 +13,13 @@ from followlens.lake.rejects import BadRow
 from followlens.sources.formats import JsonFormat
 from followlens.sources.inputs import InputFile
 from followlens.sources.options import RefusedError
+from followlens.sources.overlap import process_count, take_turns
 from followlens.sources.records import Part, Records
 
 MAX_VALUE_BYTES = 512 << 20
 _TOO_LARGE = "one JSON value is over 512 MB. Save the records as JSON Lines, one a line."
+SHARED_FROM_BYTES = 16 << 20
+LINES_PER_TURN = 2000
 _BLOCK = 1 << 20
 _VALUES_PER_TABLE = 10_000
 # X's archive wraps its JSON in an assignment.
@@ -28,12 +32,19 @@ _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError,
 
 def raw_values(file: InputFile) -> Iterator[tuple[int, bytes]]:
     """Each line of JSON Lines, or each document or array element, with its line number."""
+    skipped = _document_start(file)
+    with file.open_text() as stream:
+        stream.read(skipped or 0)
+        yield from _lines(stream) if skipped is None else _elements(stream)
+
+
+def _document_start(file: InputFile) -> int | None:
+    """None for JSON Lines."""
     with file.open_text() as stream:
         start = stream.read(4096)
-    with file.open_text() as stream:
-        if assignment := ASSIGNMENT.match(start):
-            stream.read(assignment.end())
-        yield from _elements(stream) if assignment or _DOCUMENT.match(start) else _lines(stream)
+    if assignment := ASSIGNMENT.match(start):
+        return assignment.end()
+    return 0 if _DOCUMENT.match(start) else None
 
 
 def _lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
@@ -105,10 +116,28 @@ def objects(file: InputFile) -> Iterator[tuple[int, dict[str, Any]] | BadRow]:
 
 
 def read_json(file: InputFile, json_format: JsonFormat) -> Iterator[Part]:
+    large = json_format.stateless and file.disk_bytes >= SHARED_FROM_BYTES
+    count = process_count() if large and _document_start(file) is None else 1
+    if count == 1:
+        yield from _converted(file, json_format, raw_values(file))
+        return
+
+    def share(turn: int) -> Iterator[list[Part]]:
+        runs = groupby(raw_values(file), lambda value: value[0] // LINES_PER_TURN)
+        for _, values in islice(runs, turn, None, count):
+            yield list(_converted(file, json_format, values))
+
+    for parts in take_turns(share, count):
+        yield from parts
+
+
+def _converted(
+    file: InputFile, json_format: JsonFormat, values: Iterable[tuple[int, bytes]]
+) -> Iterator[Part]:
     convert, decode = json_format.start(file), decoder(json_format.shape)
     records = Records()
     marks: list[tuple[int, tuple[int, ...]]] = []
-    for line, raw in raw_values(file):
+    for line, raw in values:
         mark = records.mark()
         if len(marks) >= _VALUES_PER_TABLE or max(mark) >= _VALUES_PER_TABLE:
             yield from _drain(records, marks)

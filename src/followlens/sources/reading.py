@@ -110,7 +110,7 @@ def _checked(file: InputFile, parts: Iterator[Part]) -> Iterator[Part]:
             f"The first is line {first.line}: {first.cause}."
         )
     if not counts:
-        raise NoRecordsError("it holds no public records.")
+        raise NoRecordsError("it holds no rows, or only private posts.")
 
 
 @contextmanager

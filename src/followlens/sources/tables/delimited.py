@@ -18,6 +18,7 @@ from followlens.lake.rejects import BadRow
 from followlens.sources.formats import Reading
 from followlens.sources.inputs import InputFile
 from followlens.sources.options import RefusedError
+from followlens.sources.overlap import read_ahead
 from followlens.sources.records import Part
 from followlens.sources.tables.columns import Layout, explain, find_layout
 from followlens.sources.tables.rows import RowReader
@@ -119,7 +120,7 @@ def _parts(file: InputFile, dialect: _Dialect) -> Iterator[Part]:
     with file.open_text() as stream:
         for _ in range(dialect.skipped_lines):
             stream.readline()
-        for chunk in _chunks(stream, dialect):
+        for chunk in read_ahead(_chunks(stream, dialect)):
             yield from _read_chunk(chunk, dialect, rows, line)
             line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
 

@@ -95,7 +95,7 @@ class RowReader:
             case "is_bot":
                 return cells.is_one_of(column, "true t yes y 1")
             case "lang":
-                return cells.values(column)
+                return pc.utf8_lower(cells.values(column))
         return cells.words(column)
 
 
@@ -166,7 +166,7 @@ def _bad_rows(
     for row, values in zip(rows, pa.table(given).take(rows).to_pylist(), strict=True):
         shown = [str(value).strip() for value in values.values() if value is not None]
         if any(shown):  # an empty row is no fault
-            yield BadRow(int(numbers[row]), problems.causes[row], ", ".join(shown))
+            yield BadRow(int(numbers[row]), problems.causes[row], ", ".join(filter(None, shown)))
 
 
 def _records(kind: str, table: pa.Table) -> Iterator[Part]:

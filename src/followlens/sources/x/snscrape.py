@@ -57,4 +57,4 @@ def _add_user(user: dict[str, Any], records: Records) -> None:
     )
 
 
-FORMAT = JsonFormat("snscrape", x.NETWORK, _recognises, lambda _: _convert)
+FORMAT = JsonFormat("snscrape", x.NETWORK, _recognises, lambda _: _convert, stateless=True)

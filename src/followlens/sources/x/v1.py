@@ -156,7 +156,7 @@ def add_tweet(tweet: Value, author: User, records: Records) -> None:
         reply_to,
         quote_of,
         target,
-        [_account_id(user) for user in mentioned],
+        tuple([user.id_str or _account_id(user) for user in mentioned]),
     )
 
 
@@ -198,5 +198,10 @@ def parse_time(text: str) -> datetime:
 
 
 FORMAT = JsonFormat(
-    "Twitter API v1.1", x.NETWORK, _recognises, lambda file: partial(_convert, file.options), Value
+    "Twitter API v1.1",
+    x.NETWORK,
+    _recognises,
+    lambda file: partial(_convert, file.options),
+    Value,
+    stateless=True,
 )

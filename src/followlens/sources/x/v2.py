@@ -183,5 +183,10 @@ def _add_user(user: Value, records: Records) -> None:
 
 
 FORMAT = JsonFormat(
-    "X API v2", x.NETWORK, _recognises, lambda file: partial(_convert, file.options), Value
+    "X API v2",
+    x.NETWORK,
+    _recognises,
+    lambda file: partial(_convert, file.options),
+    Value,
+    stateless=True,
 )
