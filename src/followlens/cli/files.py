@@ -4,12 +4,13 @@ import io
 import logging
 import re
 import sys
-from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from followlens.cli.options import options
 
 if TYPE_CHECKING:
     from followlens.sources.inputs import InputFile
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_READ_OPTIONS = [
+_READ_OPTIONS = options(
     click.option(
         "--column",
         "columns",
@@ -36,13 +37,7 @@ _READ_OPTIONS = [
     ),
     click.option("--follows-of", metavar="ID", help="The file lists the users that ID follows."),
     click.option("--followers-of", metavar="ID", help="The file lists the users that follow ID."),
-]
-
-
-def _with_read_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_READ_OPTIONS):
-        command = option(command)
-    return command
+)
 
 
 def _read_options(columns: tuple[str, ...], **flags: Any) -> "ReadOptions":
@@ -70,7 +65,7 @@ def _read_options(columns: tuple[str, ...], **flags: Any) -> "ReadOptions":
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--undo", "batch_id", type=int, metavar="BATCH", help="Take an import back.")
 @click.option("--list", "listing", is_flag=True, help="Show the lake's batches.")
-@_with_read_options
+@_READ_OPTIONS
 def import_(paths: tuple[Path, ...], batch_id: int | None, listing: bool, **flags: Any) -> None:
     """Read files, folders and archives into the lake.
 
@@ -102,7 +97,7 @@ def import_(paths: tuple[Path, ...], batch_id: int | None, listing: bool, **flag
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
-@_with_read_options
+@_READ_OPTIONS
 def inspect(paths: tuple[Path, ...], **flags: Any) -> None:
     """Print the records that `import` would store, one JSON object a line.
 

@@ -9,17 +9,12 @@ from contextlib import ExitStack, contextmanager
 
 import pyarrow as pa
 
-from followlens.errors import FollowlensError
 from followlens.lake import leases, rejects
-from followlens.lake.batches import DATA, Batch, LakeFile, list_batches, newest_id, write_batch
+from followlens.lake.batches import DATA, Batch, LakeFile, newest_id, write_batch
 from followlens.lake.files import Pile, write_file
+from followlens.lake.networks import claim_network
 from followlens.lake.schema import conform
 from followlens.storage import Storage
-
-# Their ids are DIDs or URLs, which cannot collide with those of another network.
-_GLOBAL_NETWORKS = {"bluesky", "mastodon"}
-# Its ids were made up for the contest, so no table that names no network can share them.
-KDD_NETWORK = "tencent-weibo"
 
 
 class BatchWriter:
@@ -84,7 +79,8 @@ def open_batch(storage: Storage, source: str, network: str | None = None) -> Ite
                 writer.network = network
                 yield writer
                 files = writer.finish()
-                check_network(storage, writer.network)
+                if files:
+                    claim_network(storage, writer.network)
                 lease.renew()
         except BaseException:
             storage.delete(f"{DATA}/{lease.name}")
@@ -92,15 +88,3 @@ def open_batch(storage: Storage, source: str, network: str | None = None) -> Ite
             raise
         if files:
             write_batch(storage, writer.batch, files)
-
-
-def check_network(storage: Storage, network: str | None) -> None:
-    """Refuses a second network whose ids could name the first one's accounts."""
-    for batch in list_batches(storage):
-        both = {network, batch.network}
-        if len(both - _GLOBAL_NETWORKS) == 2 and (None not in both or KDD_NETWORK in both):
-            raise FollowlensError(
-                f"Ids from {network or 'an unnamed network'} could collide with this home's from "
-                f"{batch.network or 'an unnamed network'} ({batch.source}). Use "
-                "another FOLLOWLENS_HOME, or the same --network if they belong together."
-            )

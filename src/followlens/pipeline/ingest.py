@@ -9,9 +9,10 @@ from pathlib import Path
 
 from followlens.lake.batches import Batch, list_batches
 from followlens.lake.erasing import Eraser
+from followlens.lake.networks import check_network, networks_seen
 from followlens.lake.rejects import BadRow, rejects_path
 from followlens.lake.rewrite import compact, purge
-from followlens.lake.writer import check_network, open_batch
+from followlens.lake.writer import open_batch
 from followlens.settings import Settings
 from followlens.sources.inputs import InputFile
 from followlens.sources.options import ReadOptions
@@ -20,6 +21,8 @@ from followlens.sources.walk import Walk
 from followlens.storage import Storage
 
 log = logging.getLogger(__name__)
+
+_FILES_PER_COMPACTION = 500
 
 
 @dataclass
@@ -70,6 +73,8 @@ def import_paths(
         elif batch := _import_file(storage, file, fingerprint, eraser, unforeseen):
             known[fingerprint] = batch
             summary.batches.append(batch)
+            if len(summary.batches) % _FILES_PER_COMPACTION == 0:
+                compact(storage)
 
     try:
         walk.visit(take)
@@ -81,6 +86,12 @@ def import_paths(
             if unforeseen or latest.post_ids - eraser.post_ids:
                 purge(storage, unforeseen, latest.post_ids - eraser.post_ids)
             compact(storage)
+    named = sorted(filter(None, networks_seen(storage)))
+    if named and any(batch.network is None for batch in summary.batches):
+        log.info(
+            "The tables' ids are taken as those of %s. If they are not, undo and use --network.",
+            " or ".join(named),
+        )
     return summary
 
 

@@ -13,7 +13,7 @@ import tempfile
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -47,7 +47,7 @@ _NEVER_INPUT = re.compile(
 class InputFile:
     name: str  # for people: a path, or an archive's path and then the member's
     open_raw: Opener
-    siblings: Mapping[str, Opener] = field(default_factory=dict)
+    find_sibling: Callable[[str], Opener | None] = lambda _: None
     options: ReadOptions = field(default_factory=ReadOptions)
     named: bool = True  # by the user, rather than found in a folder or an archive
     disk_bytes: int = 0  # none for a file in an archive
@@ -82,10 +82,9 @@ class InputFile:
 
     def sibling(self, name: str) -> "InputFile | None":
         """Another file in the same folder, on disk or in the archive."""
-        if name not in self.siblings:
-            return None
+        opener = self.find_sibling(name)
         path = str(PurePosixPath(self.name).with_name(name))
-        return InputFile(path, self.siblings[name], self.siblings, self.options, named=False)
+        return InputFile(path, opener, self.find_sibling, self.options) if opener else None
 
     def fingerprint(self) -> str:
         """The same for the same bytes read with the same options, whatever the file's name."""
@@ -119,13 +118,13 @@ def find_files(path: Path, options: ReadOptions) -> Iterator[InputFile]:
             for file in _members(folder, openers, options):
                 yield from _unpacked(file)
     elif path.is_file():
-        beside = {other.name: _opener(other) for other in path.parent.iterdir()}
+        beside = partial(_in_folder, path.parent)
         yield from _unpacked(InputFile(_printable(str(path)), _opener(path), beside, options))
     else:  # a pipe, which cannot be read twice
         with tempfile.NamedTemporaryFile() as copy, path.open("rb") as pipe:
             shutil.copyfileobj(pipe, copy)
             copy.flush()
-            yield from _unpacked(InputFile(str(path), _opener(Path(copy.name)), {}, options))
+            yield from _unpacked(InputFile(str(path), _opener(Path(copy.name)), options=options))
 
 
 def _unpacked(file: InputFile) -> Iterator[InputFile]:
@@ -182,7 +181,11 @@ def _members(root: str, openers: dict[str, Opener], options: ReadOptions) -> Ite
             folders[path.parent][path.name] = openers[name]
     for folder, siblings in folders.items():
         for name, opener in siblings.items():
-            yield InputFile(str(folder / name), opener, siblings, options, named=False)
+            yield InputFile(str(folder / name), opener, siblings.get, options, named=False)
+
+
+def _in_folder(folder: Path, name: str) -> Opener | None:
+    return _opener(folder / name) if (folder / name).is_file() else None
 
 
 def _opener(path: Path) -> Opener:

@@ -148,6 +148,8 @@ def _converted(
         except _MALFORMED as error:
             records.split_off(mark)
             yield _bad_row(line, error)
+        while records.rejections:
+            yield BadRow(line, records.rejections.pop(0))
     yield from _drain(records, marks)
     if finish := getattr(convert, "finish", None):
         finish(records)

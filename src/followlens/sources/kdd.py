@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from followlens.lake.networks import KDD_NETWORK
 from followlens.lake.rejects import BadRow
-from followlens.lake.writer import KDD_NETWORK
 from followlens.sources.formats import Reading
 from followlens.sources.inputs import InputFile
 from followlens.sources.options import NoRecordsError

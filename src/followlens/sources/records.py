@@ -17,6 +17,11 @@ class Records:
 
     def __init__(self) -> None:
         self._rows: dict[str, list[tuple[Any, ...]]] = {kind: [] for kind in SCHEMAS}
+        self.rejections: list[str] = []
+
+    def reject(self, cause: str) -> None:
+        """Passes over one bad entry of a value, such as a page, whose other entries are kept."""
+        self.rejections.append(cause)
 
     def post(
         self,

@@ -212,7 +212,7 @@ def _read_chunk(chunk: bytes, dialect: _Dialect, rows: RowReader, line: int) -> 
     if dialect.layout.kind == "follow" and b"#" in chunk:
         comments = pc.match_substring_regex(columns[0], "^#( |$)")
         columns = [pc.if_else(comments, "", column) for column in columns]
-    yield from rows.read(dialect.layout, dict(enumerate(columns)), lambda: lines()[0])
+    yield from rows.read(dialect.layout, dict(enumerate(columns)), lambda: lines()[0].tolist())
 
 
 def _line_numbers(
