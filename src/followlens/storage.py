@@ -34,6 +34,11 @@ class Storage:
             ) from None
         self.is_local = isinstance(self.filesystem, fs.LocalFileSystem)
 
+    @property
+    def name(self) -> str:
+        """For messages: the URI may hold keys."""
+        return self._root
+
     def __reduce__(self) -> tuple[type["Storage"], tuple[str]]:
         return Storage, (self.uri,)
 

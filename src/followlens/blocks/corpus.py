@@ -53,6 +53,12 @@ class Corpus:
     boundaries: list[int]
     data_through: str | None  # the newest post's time, in ISO 8601
 
+    def __str__(self) -> str:
+        return (
+            f"Corpus {self.corpus_id}: {self.account_count:,} accounts, {self.token_count:,} words "
+            f"of {self.term_count:,} terms, {self.link_count:,} follows."
+        )
+
     @property
     def block_count(self) -> int:
         return len(self.boundaries) - 1

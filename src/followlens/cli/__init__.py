@@ -3,14 +3,16 @@
 import logging
 import os
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 
 import click
 
+from followlens.cli.output import printable
 from followlens.errors import FollowlensError
 
 # Each of these modules lists its click commands in COMMANDS.
-_MODULES = ["stages", "files", "crawl", "text", "answers", "database"]
+_MODULES = ["demo", "stages", "files", "crawl", "text", "answers", "database"]
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -27,14 +29,14 @@ for _name in _MODULES:
         followlens.add_command(_command)
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     log_to_stderr()
     try:
-        followlens()
+        followlens(arguments, prog_name="followlens")
     except (FollowlensError, OSError) as error:
         if os.environ.get("FOLLOWLENS_DEBUG"):
             raise
-        sys.exit(f"Error: {error}")
+        sys.exit(printable(f"Error: {error}"))
 
 
 def log_to_stderr() -> None:

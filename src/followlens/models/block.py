@@ -40,13 +40,18 @@ def build_block(
     active = np.zeros(1 + int(max(writers.max(initial=0), followers.max(initial=0))), np.bool_)
     active[writers] = active[followers] = True
     accounts = np.flatnonzero(active).astype(np.int32)
-    position = (np.cumsum(active) - 1).astype(np.uint16 if len(accounts) <= 2**16 else np.uint32)
+    position = (np.cumsum(active) - 1).astype(index_type(len(accounts), np.uint16))
     once = np.ones(len(followers), np.int32)
     return Block(
         accounts,
         _group(position[writers], terms, counts),
         _group(position[followers], followees, once),
     )
+
+
+def index_type(size: int, least: type[np.integer[Any]] = np.uint8) -> np.dtype[np.integer[Any]]:
+    """The smallest type that counts below `size`. A `least` spares Numba compiling for each."""
+    return np.promote_types(np.min_scalar_type(max(size - 1, 0)), least)
 
 
 def _group(owners: Ints, items: Ints, counts: Ints) -> Uses:
@@ -59,7 +64,7 @@ def _group(owners: Ints, items: Ints, counts: Ints) -> Uses:
         by_owner, owners, items.astype(np.int32), counts.astype(np.int32), ends - totals, grouped
     )
     starts = np.concatenate([[0], ends[used]])
-    return Uses(used, starts.astype(np.uint32 if len(grouped) < 2**32 else np.int64), grouped)
+    return Uses(used, starts.astype(index_type(len(grouped) + 1, np.uint32)), grouped)
 
 
 @njit(cache=True, nogil=True)

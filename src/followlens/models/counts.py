@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit, uint64
 from numpy.typing import NDArray
 
-from followlens.models.block import Block, Ints, Uses
+from followlens.models.block import Block, Ints, Uses, index_type
 from followlens.models.vectors import aligned_zeros, padded
 
 
@@ -61,7 +61,7 @@ class Counts:
     def to_sparse(self) -> Sparse:
         size = np.count_nonzero(self.table)
         # One spare place lets the loop write every cell without a branch.
-        cells = np.empty(size + 1, np.uint32 if self.table.size < 2**32 else np.uint64)
+        cells = np.empty(size + 1, index_type(self.table.size, np.uint32))
         values = np.empty(size + 1, self.table.dtype)
         _compress(self.table.ravel(), cells, values)
         return Sparse(cells[:size], values[:size])

@@ -1,14 +1,17 @@
 """The log joint probability of the words, links and hidden variables, parameters summed out."""
 
+import math
 from typing import Any
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
-from scipy.special import gammaln
 
 from followlens.models.counts import Counts
 from followlens.models.priors import Priors
 from followlens.models.sampler import Interests
+
+_SMALL = 512  # counts below this are most of a table, and are looked up
 
 
 def shared_part(counts: Counts, priors: Priors) -> float:
@@ -35,5 +38,20 @@ def log_evidence(counts: NDArray[Any], totals: NDArray[Any], prior: float, outco
 
 
 def _log_rising(counts: NDArray[Any], start: float) -> float:
-    used = counts[counts > 0].astype(np.float64)
-    return float(np.sum(gammaln(used + start) - gammaln(start)))
+    """The sum over the counts of log(start * (start + 1) * ... * (start + count - 1))."""
+    return _sum_log_rising(
+        np.atleast_2d(counts.astype(np.int64) if counts.ndim == 1 else counts), start
+    )
+
+
+@njit(cache=True, nogil=True)
+def _sum_log_rising(table: NDArray[Any], start: float) -> float:
+    origin, total = math.lgamma(start), 0.0
+    known = np.empty(min(table.size, _SMALL))
+    for count in range(len(known)):
+        known[count] = math.lgamma(start + count) - origin
+    for row in range(table.shape[0]):
+        for column in range(table.shape[1]):
+            count = int(table[row, column])
+            total += known[count] if count < len(known) else math.lgamma(start + count) - origin
+    return total

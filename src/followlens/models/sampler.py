@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit, uint64
 
-from followlens.models.block import Block, Ints
+from followlens.models.block import Block, Ints, index_type
 from followlens.models.counts import Counts, States
 from followlens.models.estimates import Floats
 from followlens.models.kernel import Columns, resample
@@ -46,7 +46,7 @@ class Sampler:
         random = np.random.default_rng(self._stream(number, 0))
         return States(
             *(
-                random.integers(outcomes, size=len(uses.owners), dtype=state_type(outcomes))
+                random.integers(outcomes, size=len(uses.owners)).astype(index_type(outcomes))
                 for uses, outcomes in ((block.words, self.topics), (block.links, 2 * self.topics))
             )
         )
@@ -124,10 +124,6 @@ class Sampler:
             for uses in (block.words, block.links)
         )
         return Block(block.accounts, words, links), own
-
-
-def state_type(outcomes: int) -> type[np.uint8 | np.uint16]:
-    return np.uint8 if outcomes <= 256 else np.uint16
 
 
 def _read_only(array: Ints, like: Ints) -> Ints:

@@ -35,9 +35,28 @@ THEMES = [
     "recession valuation pension nasdaq savings mortgage shares volatility commodities treasury "
     "futures brokerage liquidity buyback bullish bearish annuity forex etf arbitrage",
 ]
-_FIRST_NAMES = (
-    "ada ben chen dara eli farah gus hana ivo jun kofi lena milo nia omar pia quinn rosa sami tova"
-).split()
+_FIRST_NAMES = [
+    "ada",
+    "ben",
+    "chen",
+    "dara",
+    "eli",
+    "farah",
+    "gus",
+    "hana",
+    "ivo",
+    "jun",
+    "kofi",
+    "lena",
+    "milo",
+    "nia",
+    "omar",
+    "pia",
+    "quinn",
+    "rosa",
+    "sami",
+    "tova",
+]
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aeiou"]
 
 

@@ -109,7 +109,7 @@ class World:
         k = self.shape.topics
         at_home = -(-(len(order) - np.arange(k)) // k)
         positions = topics + k * _zipf(random, at_home[topics], len(topics))
-        positions[anywhere] = _zipf(random, len(order), np.count_nonzero(anywhere))
+        positions[anywhere] = _zipf(random, len(order), int(anywhere.sum()))
         return order[positions]
 
 

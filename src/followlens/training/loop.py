@@ -8,7 +8,6 @@ from datetime import timedelta
 
 import numpy as np
 
-from followlens.blocks.corpus import accounts_path, vocabulary_path
 from followlens.models.likelihood import shared_part
 from followlens.storage import Storage
 from followlens.training.block_step import BlockStep
@@ -18,7 +17,7 @@ from followlens.training.model import (
     Model,
     TopicCounts,
     commit_model,
-    model_path,
+    copy_names,
     write_topic_counts,
 )
 from followlens.training.plan import Plan
@@ -68,8 +67,7 @@ def _store_model(storage: Storage, plan: Plan, progress: Progress, engine: str) 
     k = sampler.topics
     counts = TopicCounts(means.words[:, :k], means.followees[:, :k], means.followees[:, k])
     write_topic_counts(storage, plan.run_id, counts)
-    for path in accounts_path(corpus.corpus_id), vocabulary_path(corpus.corpus_id):
-        storage.copy(path, model_path(plan.run_id, path.rsplit("/")[-1]))
+    copy_names(storage, corpus, plan.run_id)
     popular = float(counts.popularity.sum(dtype=np.float64))
     model = Model(
         run_id=plan.run_id,

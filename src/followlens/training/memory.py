@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import psutil
 
 from followlens.blocks.corpus import block_path
 from followlens.errors import FollowlensError
-from followlens.models.sampler import state_type
+from followlens.models.block import index_type
 from followlens.models.vectors import padded
 from followlens.storage import Storage
 from followlens.training.plan import Plan
@@ -37,8 +36,8 @@ class Footprint:
                 storage.size(block_path(corpus.corpus_id, number))
                 for number in range(corpus.block_count)
             ),
-            states=corpus.token_count * np.dtype(state_type(topics)).itemsize
-            + corpus.link_count * np.dtype(state_type(2 * topics)).itemsize
+            states=corpus.token_count * index_type(topics).itemsize
+            + corpus.link_count * index_type(2 * topics).itemsize
             + corpus.account_count * topics * 4,
             block_count=corpus.block_count,
         )

@@ -14,7 +14,7 @@ from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from followlens.blocks.arrays import read_arrays, write_arrays
-from followlens.blocks.corpus import Corpus
+from followlens.blocks.corpus import Corpus, accounts_path, vocabulary_path
 from followlens.models.block import Ints
 from followlens.models.estimates import Floats
 from followlens.models.priors import Priors
@@ -59,8 +59,13 @@ class Model:
 
 
 def model_path(run_id: int, name: str) -> str:
-    """`accounts.parquet` and `vocabulary.parquet` are copies of the corpus's."""
     return f"{MODELS}/{run_id}/{name}"
+
+
+def copy_names(storage: Storage, corpus: Corpus, run_id: int) -> None:
+    """Gives the model its own copy of the tables that say who and what the numbers stand for."""
+    storage.copy(accounts_path(corpus.corpus_id), model_path(run_id, "accounts.parquet"))
+    storage.copy(vocabulary_path(corpus.corpus_id), model_path(run_id, "vocabulary.parquet"))
 
 
 def write_topic_counts(storage: Storage, run_id: int, counts: TopicCounts) -> None:

@@ -27,13 +27,16 @@ class WarmStart:
 
     @classmethod
     def between(cls, storage: Storage, base: Model, corpus: Corpus) -> "WarmStart":
-        def earlier(path: str, column: str) -> Ints:
-            before = storage.read_table(model_path(base.run_id, path.rsplit("/")[-1]), [column])
-            now = storage.read_table(path, [column])
-            return pc.index_in(now[column], before[column]).fill_null(-1).to_numpy()
+        def earlier(path: str, name: str, column: str) -> Ints:
+            now = storage.read_table(path, [column])[column]
+            before = storage.read_table(model_path(base.run_id, name), [column])[column]
+            return pc.index_in(now, before).fill_null(-1).to_numpy()
 
-        accounts = earlier(accounts_path(corpus.corpus_id), "account_id")
-        return cls(base, accounts, earlier(vocabulary_path(corpus.corpus_id), "term"))
+        return cls(
+            base,
+            earlier(accounts_path(corpus.corpus_id), "accounts.parquet", "account_id"),
+            earlier(vocabulary_path(corpus.corpus_id), "vocabulary.parquet", "term"),
+        )
 
     def fill(self, storage: Storage, counts: Counts) -> None:
         before, k = read_topic_counts(storage, self.base.run_id), counts.topics

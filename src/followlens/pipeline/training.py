@@ -1,0 +1,116 @@
+"""The training stage: chooses the run that a corpus and settings call for, and trains it."""
+
+import json
+import logging
+from contextlib import suppress
+from typing import Any
+
+import xxhash
+
+from followlens.blocks.corpus import Corpus, find_corpus, newest_corpus
+from followlens.catalog.database import Database, DatabaseError
+from followlens.catalog.runs import Run, find_run, get_run, list_runs, start_run, update_run
+from followlens.errors import FollowlensError
+from followlens.local.postgres import open_database
+from followlens.pipeline import locks
+from followlens.pipeline.workers import open_workers, sweeps_on_spark
+from followlens.settings import Settings
+from followlens.settings.corpus import CorpusSettings
+from followlens.settings.training import ModelSettings
+from followlens.storage import Storage
+from followlens.training import loop
+from followlens.training.memory import Footprint, check_memory
+from followlens.training.model import Model, find_model, model_path
+from followlens.training.plan import make_plan
+from followlens.training.warm_start import can_start_from
+from followlens.warehouse import model_figures
+from followlens.workers import local_cores, master_is_local
+
+log = logging.getLogger(__name__)
+
+UNFINISHED = ("training", "failed")
+
+
+def choose_run(settings: Settings, *, fresh: bool = False, trial: bool = False) -> Run:
+    """A new run on the newest corpus, or the one that the same request already began or finished.
+
+    A trial never seeds another run, and is published only on request.
+    """
+    storage = Storage(settings.storage_uri)
+    with open_database(settings) as database, database.lock(locks.TRAINING):
+        corpus, chosen = newest_corpus(storage), _values(settings, ModelSettings)
+        request = json.dumps([corpus.corpus_id, chosen, trial])
+        fingerprint = xxhash.xxh3_64_hexdigest(request.encode())
+        run = None if fresh else find_run(database, fingerprint)
+        if run and (run.status in UNFINISHED or find_model(storage, run.run_id)):
+            return run
+        base = None if fresh else _warm_base(database, storage, corpus, settings)
+        recorded = {"model": chosen, "corpus": _values(settings, CorpusSettings)}
+        run = start_run(database, corpus.corpus_id, fingerprint, recorded, is_trial=trial)
+        return update_run(
+            database, run.run_id, "training", warm_start=base.run_id if base else None
+        )
+
+
+def train_run(settings: Settings, run_id: int) -> Run:
+    """Trains with the model settings that the run recorded, from its checkpoint if it has one."""
+    storage = Storage(settings.storage_uri)
+    with open_database(settings) as database, database.lock(locks.TRAINING):
+        run = get_run(database, run_id)
+        if run.status not in UNFINISHED:
+            log.info(
+                "Run %d already has this corpus and these settings; --fresh trains anew", run_id
+            )
+            return run
+        update_run(database, run_id, "training")
+        try:
+            model = _train(settings, storage, run)
+        except BaseException as error:
+            with suppress(DatabaseError):
+                update_run(database, run_id, "failed", str(error) or "Interrupted")
+            raise
+        return update_run(database, run_id, "trained", **model_figures(model))
+
+
+def _train(settings: Settings, storage: Storage, run: Run) -> Model:
+    corpus = find_corpus(storage, run.corpus_id)
+    if corpus is None:
+        raise FollowlensError(f"Run {run.run_id}'s corpus is gone. Start again: `followlens run`.")
+    base = find_model(storage, run.warm_start) if run.warm_start else None
+    plan = make_plan(run.run_id, corpus, ModelSettings(**run.settings["model"]), base)
+    on_spark, footprint = sweeps_on_spark(settings), Footprint.of(storage, plan)
+    executors_here = local_cores(settings) if master_is_local(settings) else 0
+    needed = footprint.spark(executors_here) if on_spark else footprint.threads
+    check_memory(needed, settings.memory_limit_gb)
+    log.info(
+        f"Training run {run.run_id} {f'from run {base.run_id} ' if base else ''}"
+        f"{'on Spark' if on_spark else 'in threads'}: {plan.sampler.topics} topics, "
+        f"{plan.sweeps} sweeps, {corpus.block_count} blocks, about {needed / 1e9:.1f} GB of memory"
+    )
+    storage.delete(model_path(run.run_id, ""))
+    with open_workers(settings, on_spark=on_spark) as workers:
+        try:
+            return loop.train(storage, plan, workers, settings.checkpoint_every)
+        except OSError as error:
+            raise FollowlensError(
+                f"Training cannot write to {storage.name}: {error.strerror or error}. "
+                "Mend that and give the same command; it resumes from the last checkpoint."
+            ) from error
+
+
+def _warm_base(
+    database: Database, storage: Storage, corpus: Corpus, settings: Settings
+) -> Model | None:
+    """The run that awaits publishing, if any; or else the current one, which rollback can move."""
+    runs = [run for run in list_runs(database) if not run.is_trial]
+    done = [run for run in runs if run.status in ("trained", "published")]
+    waiting = [run for run in done[:1] if run.status == "trained"]
+    for run in waiting + ([run for run in runs if run.is_current] or done[:1]):
+        base = find_model(storage, run.run_id)
+        if base and can_start_from(storage, base, corpus, settings):
+            return base
+    return None
+
+
+def _values(settings: Settings, group: type[ModelSettings | CorpusSettings]) -> dict[str, Any]:
+    return settings.model_dump(mode="json", include=set(group.model_fields))

@@ -1,0 +1,42 @@
+"""Keeps disk use level: drops the models, corpora and checkpoints that no kept run needs."""
+
+from contextlib import suppress
+
+from followlens.blocks.corpus import CORPORA, newest_corpus
+from followlens.catalog.database import Database
+from followlens.catalog.runs import list_runs
+from followlens.errors import FollowlensError
+from followlens.pipeline import locks
+from followlens.settings import Settings
+from followlens.storage import Storage
+from followlens.training.checkpoints import CHECKPOINTS
+from followlens.training.model import MODELS
+
+
+def drop_old_files(database: Database, storage: Storage, settings: Settings) -> None:
+    """Leaves it for next time if a corpus or a run is being made."""
+    with suppress(FollowlensError), database.lock(locks.CORPUS), database.lock(locks.TRAINING):
+        runs = list_runs(database)
+        newest_published = max((run.run_id for run in runs if run.published_at), default=0)
+        # Runs that might yet be resumed or published.
+        pending = [run for run in runs if run.run_id > newest_published or run.is_trial]
+        pending = pending[: settings.loaded_runs]
+        kept = pending + [run for run in runs if run.is_loaded]
+        models = {run.run_id for run in kept} | {run.warm_start for run in pending}
+        corpora = {run.corpus_id for run in kept if run in pending or run.is_current}
+        corpora.add(newest_corpus(storage).corpus_id)
+        # A folder of a run that this database never knew is not ours to drop.
+        for run in runs:
+            if run.run_id not in models:
+                _drop(storage, MODELS, run.run_id)
+            if run not in pending:
+                _drop(storage, CHECKPOINTS, run.run_id)
+        for name in storage.names(CORPORA):
+            if name not in corpora and "." not in name:
+                _drop(storage, CORPORA, name)
+
+
+def _drop(storage: Storage, folder: str, name: int | str) -> None:
+    # The manifest goes first, so that a half-deleted folder is never taken for a whole one.
+    storage.delete(f"{folder}/{name}/manifest.json")
+    storage.delete(f"{folder}/{name}")
