@@ -135,3 +135,13 @@ def test_unusable_seeds_are_named(home, server):
 def test_two_crawls_of_a_network_do_not_overlap(home, bluesky):
     with home.database.lock("crawling bluesky"), pytest.raises(FollowlensError, match="busy"):
         home.crawl(bluesky, "seed")
+
+
+def test_a_tight_budget_goes_to_the_niche_before_celebrities(home, bluesky, society):
+    for seed in ("one", "two"):
+        society.follow(seed, "celebrity")
+    society.follow("one", "expert", "peer")
+    for number in range(50):
+        society.follow(f"stranger{number}", "celebrity")
+    home.crawl(bluesky, "one", "two", crawl_accounts=4)
+    assert visited(home, bluesky, "one", "two", "expert", "peer")

@@ -4,6 +4,7 @@ import logging
 
 import pytest
 
+from followlens.errors import FollowlensError
 from tests.support.mastodon_server import MastodonServer, settings_for
 
 WREN = "wren@b.example"
@@ -111,3 +112,16 @@ def test_private_and_unindexable_posts_are_not_stored(home, mastodon, society):
         society.post("seed", visibility, visibility=visibility)
     assert home.crawl(mastodon, "seed").visited == 2
     assert {row["text"] for row in home.rows("post")} == {"public", "unlisted"}
+
+
+def test_the_others_are_refreshed_while_the_seeds_server_is_down(home, mastodon, remote):
+    home.crawl(mastodon, "seed", **settings_for(mastodon, remote))
+    mastodon.interfere = lambda request: "drop"
+    summary = home.crawl(mastodon, **settings_for(mastodon, remote))
+    assert (summary.visited, summary.servers_down) == (3, ["a.example"])
+
+
+def test_losing_the_connection_half_way_is_an_outage(home, mastodon, remote):
+    mastodon.interfere = remote.interfere = lambda request: "drop" if remote.requests else None
+    with pytest.raises(FollowlensError, match="connection failed"):
+        home.crawl(mastodon, "seed", **settings_for(mastodon, remote))

@@ -164,3 +164,9 @@ def test_bad_settings_are_named_without_their_values(bad):
     with pytest.raises(FollowlensError, match=next(iter(bad))) as error:
         load_settings(**bad)
     assert "s3cret" not in str(error.value)
+
+
+def test_a_malformed_host_name_costs_only_its_account():
+    wire = fake_wire(lambda host: [PUBLIC], lambda request: httpx.Response(404))
+    with pytest.raises(FetchError):
+        asyncio.run(Mastodon(QUICK, wire).find_seed("wren@xn--a.example", Found()))

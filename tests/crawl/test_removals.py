@@ -73,6 +73,15 @@ def test_an_erased_account_is_never_fetched_stored_or_restored(home, server, soc
     assert "wren" not in repr(home.database.query("SELECT * FROM catalog.crawl_accounts"))
 
 
+def test_an_account_erased_by_handle_is_known_when_it_is_met(home, server, society):
+    society.follow("seed", "wren")
+    society.post("seed", "hello", mentions=["wren"])
+    erase_accounts(home.database, ["@" + server.seed("wren")], "forgotten")
+    assert home.crawl(server, "seed").visited == 1
+    assert home.tombstones()[server.account_id("wren")] == "forgotten"
+    assert "wren" not in home.everything_but_removals()
+
+
 def test_erasing_a_hidden_seed_is_for_good(home, bluesky, society):
     society.follow("seed", "wren")
     home.crawl(bluesky, "seed", "wren")

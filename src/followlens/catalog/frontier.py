@@ -18,6 +18,7 @@ class Target(NamedTuple):
     depth: int | None = None
     mark: str | None = None
     is_new: bool = True
+    has_profile: bool = False
 
 
 @dataclass
@@ -42,12 +43,20 @@ _AVAILABLE = """
     AND (failed_at IS NULL OR failed_at < %(attempt)s)
 """
 _TARGETS = f"""
-    SELECT account_id, host, via, depth, mark, visited_at IS NULL
+    SELECT account_id, host, via, depth, mark,
+        visited_at IS NULL AS is_new, checked_at IS NOT NULL AS has_profile
     FROM catalog.crawl_accounts
     LEFT JOIN catalog.erasures ON kind = 'account' AND id = account_id
     WHERE {_AVAILABLE}
 """
 _STALE = "(checked_at IS NULL OR checked_at < %(started)s - %(age)s)"
+# Links as a share of the account's followers, since links alone would pick celebrities. Adding
+# the crawl's typical count keeps accounts that nobody follows from winning on one link.
+_TYPICAL = """(
+    SELECT coalesce(percentile_disc(0.5) WITHIN GROUP (ORDER BY follower_count), 0) + 1.0
+    FROM catalog.crawl_accounts WHERE network = %(network)s AND depth IS NOT NULL
+)"""
+_AFFINITY = f"links / (coalesce(follower_count, {_TYPICAL}) + {_TYPICAL})"
 _MEET = """
     INSERT INTO catalog.crawl_accounts AS old (network, account_id, host, via, depth, links)
     SELECT %(network)s, met.*
@@ -61,6 +70,8 @@ _MEET = """
         via = coalesce(excluded.via, old.via),
         depth = least(old.depth, excluded.depth),
         links = old.links + excluded.links
+    WHERE excluded.links > 0 OR coalesce(excluded.via, old.via) IS DISTINCT FROM old.via
+        OR least(old.depth, excluded.depth) IS DISTINCT FROM old.depth
 """
 
 
@@ -81,7 +92,7 @@ class Frontier:
         """Nearest to the seeds first, then those most closely tied to the crawled accounts."""
         return self._targets(
             "id IS NULL AND depth <= %(depth)s AND visited_at IS NULL"
-            " ORDER BY depth, failures, links DESC",
+            f" ORDER BY depth, failures, {_AFFINITY} DESC",
             limit,
             avoid,
             depth=max_depth,
@@ -163,12 +174,6 @@ class Frontier:
             " WHERE network = %(network)s AND depth = 0 AND id IS NULL"
         )[0][0]
 
-    def seed_hosts(self) -> set[str]:
-        rows = self._query(
-            "SELECT host FROM catalog.crawl_accounts WHERE network = %(network)s AND depth = 0"
-        )
-        return {row.host for row in rows}
-
     def watch(self, accounts: Mapping[str, str], posts: Mapping[str, str]) -> None:
         """Notes what analysts can see now, each id with its host, to be rechecked first."""
         self._execute(
@@ -249,26 +254,6 @@ class Frontier:
 
     def _execute(self, statement: str, **parameters: Any) -> None:
         self._database.execute(statement, self._common | parameters)
-
-
-def tombstones(database: Database, kind: str, ids: Iterable[str]) -> dict[str, str]:
-    """The reason for each of these accounts or posts that is hidden or erased."""
-    return dict(
-        database.query(
-            "SELECT id, reason FROM catalog.erasures WHERE kind = %s AND id = ANY (%s)",
-            [kind, list(ids)],
-        )
-    )
-
-
-def restore(database: Database, account_ids: Iterable[str]) -> set[str]:
-    """Lifts the tombstones that a network caused, never those of a user. Returns whose."""
-    rows = database.query(
-        "DELETE FROM catalog.erasures"
-        " WHERE kind = 'account' AND id = ANY (%s) AND reason = ANY (%s) RETURNING id",
-        [list(account_ids), REVERSIBLE],
-    )
-    return {row.id for row in rows}
 
 
 def purge(database: Database, account_ids: Iterable[str]) -> None:

@@ -66,17 +66,15 @@ def _describe(summary: "CrawlSummary") -> list[str]:
         f"{summary.posts:,} posts, {summary.follows:,} follows, {summary.profiles:,} profiles."
     ]
     changes = {
-        "accounts hidden (deleted, suspended or opted out)": summary.hidden,
-        "accounts restored": summary.restored,
-        "posts removed": summary.removed_posts,
+        "hidden accounts (deleted, suspended or opted out)": summary.hidden,
+        "restored accounts": summary.restored,
+        "removed posts": summary.removed_posts,
     }
-    for title, counts in [
-        ("Follow lists", summary.follow_lists),
-        ("Changes", changes),
-        ("Failed", summary.failures),
-    ]:
-        if parts := [f"{name}: {count:,}" for name, count in sorted(counts.items()) if count]:
-            lines.append(f"{title} - {'; '.join(parts)}.")
+    failures = {f"({cause})": count for cause, count in summary.failures.items()}
+    parts = {"Follow lists": summary.follow_lists, "Changes": changes, "Failed": failures}
+    for title, counts in parts.items():
+        if listed := [f"{count:,} {name}" for name, count in sorted(counts.items()) if count]:
+            lines.append(f"{title}: {', '.join(listed)}.")
     if summary.servers_down:
         lines.append(f"Servers given up on: {len(summary.servers_down):,}.")
     lines += [f"Skipped the seed {name}: {why}." for name, why in summary.skipped_seeds.items()]

@@ -7,7 +7,7 @@ from msgspec import Struct, convert
 
 from followlens.sources.bluesky import mapping
 from followlens.sources.bluesky.mapping import Actor, Did, FeedItem, PostView
-from followlens.sources.crawl.found import Found
+from followlens.sources.crawl.found import Found, read_each
 from followlens.sources.formats import JsonFormat
 from followlens.sources.records import Records
 
@@ -47,8 +47,7 @@ def read_response(value: dict[str, Any], records: Records) -> None:
     elif "thread" in value:
         _add_thread(found, value["thread"])
     elif pages := [value[key] for key in _PAGES if key in value]:
-        for entry in pages[0]:
-            read_response(entry, records)
+        read_each(pages[0], read_response, records)
     else:
         raise ValueError("not a Bluesky feed, thread, profile or follow list")
     found.write(records)

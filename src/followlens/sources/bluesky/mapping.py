@@ -15,6 +15,7 @@ REPOST = "app.bsky.feed.repost"
 POST_URI = re.compile(rf"at://({DID})/app\.bsky\.feed\.post/[\w.:~-]{{1,512}}", re.ASCII)
 
 Did = Annotated[str, Meta(pattern=rf"^{DID}\Z")]
+Uri = Annotated[str, Meta(pattern=r"^at://[!-~]{1,2000}\Z")]
 _HIDING_LABELS = {
     "!takedown": "suspended",
     "!suspend": "suspended",
@@ -38,7 +39,7 @@ class Actor(Struct, rename="camel"):
 
 
 class PostView(Struct, rename="camel"):
-    uri: str
+    uri: Uri
     author: Actor
     record: dict[str, Any]
     indexed_at: str
@@ -49,7 +50,7 @@ class PostView(Struct, rename="camel"):
 class Reason(Struct, rename="camel"):
     type: str = field(name="$type", default="")
     by: Actor | None = None
-    uri: str | None = None
+    uri: Uri | None = None
     indexed_at: str | None = None
 
 

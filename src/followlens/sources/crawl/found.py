@@ -1,8 +1,9 @@
 """What a network's mapping finds in a reply or a file, and how opt-outs keep it out of the lake."""
 
-from collections.abc import Set
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Any
 
 from followlens.sources.records import Records
 
@@ -87,6 +88,15 @@ class Found:
         for account_id, state in self.list_states.items():
             if account_id not in hidden:
                 records.follow_list(account_id, state)
+
+
+def read_each(entries: Iterable[Any], read: Callable[[Any, Records], None], into: Records) -> None:
+    """A bad entry of a saved page is rejected alone."""
+    for number, entry in enumerate(entries, 1):
+        try:
+            read(entry, into)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            into.reject(f"entry {number}: {str(error)[:200]}")
 
 
 def parse_time(text: object) -> datetime | None:

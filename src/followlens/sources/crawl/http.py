@@ -4,6 +4,7 @@ import asyncio
 import logging
 import ssl
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -81,6 +82,7 @@ class Server:
         self.name = name
         self.down: str | None = None  # the cause, once it has been given up on
         self.requests = 0
+        self.answers = 0
         self.slots = asyncio.Semaphore(settings.crawl_connections)
         self._url = url
         self._settings = settings
@@ -102,6 +104,7 @@ class Server:
                 self.give_up(str(error))
             raise
         if reply.status == 200:
+            self.answers += 1
             self._last_good = path, query
         return reply
 
@@ -116,16 +119,19 @@ class Server:
             client, self._client = self._client, None
             await client.aclose()
 
+    async def still_answers(self) -> bool:
+        """Repeats a request that worked, which tells a broken server from a broken account."""
+        if self._last_good is not None:
+            with suppress(FetchError):
+                await self._with_retries(*self._last_good)
+                return True
+        return False
+
     async def _seems_down(self) -> bool:
-        """Tells a broken server from a broken account: does what worked before still work?"""
         self._failures += 1
         if self._last_good is None:
             return self._failures >= _FAILURES_WHEN_UNKNOWN
-        try:
-            await self._with_retries(*self._last_good)
-        except FetchError:
-            return True
-        return False
+        return not await self.still_answers()
 
     async def _with_retries(self, path: str, query: Mapping[str, Any]) -> Reply:
         failures = throttled = 0
@@ -143,6 +149,8 @@ class Server:
                 cause = f"HTTP {reply.status}"
             except TimeoutError:
                 cause = "time-out"
+            except (httpx.InvalidURL, UnicodeError):  # a host name or cursor from crawled data
+                raise FetchError("unusable address") from None
             except (httpx.HTTPError, OSError):  # their text can repeat a header
                 cause = "connection failed"
             finally:

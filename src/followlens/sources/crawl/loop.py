@@ -10,7 +10,8 @@ from typing import TypeVar
 
 from followlens.catalog import crawls
 from followlens.catalog.database import Database
-from followlens.catalog.frontier import Frontier, Target, tombstones
+from followlens.catalog.frontier import Frontier, Target
+from followlens.catalog.tombstones import tombstones
 from followlens.errors import FollowlensError
 from followlens.settings.crawl import CrawlSettings
 from followlens.sources.crawl.failures import FetchError, NoAnswer
@@ -24,6 +25,7 @@ T = TypeVar("T")
 
 SAVE_SECONDS = 60.0
 _ENOUGH_TO_JUDGE = 20  # visits
+_SERVERS_TO_ASK = 3
 
 
 class CrawlLoop:
@@ -58,8 +60,10 @@ class CrawlLoop:
                     f"{summary.follows:,} follows, {summary.profiles:,} profiles, "
                     f"{summary.failed:,} failed"
                 )
-                self._check_outage(final=False)
-            self._check_outage(final=True)
+            # With no visits to make, only the profiles show whether the network is there.
+            worked = self._visited or (summary.profiles and not self._settings.crawl_accounts)
+            if summary.failed and not (worked and await self._is_reachable()):
+                raise self._outage()
         finally:
             for task in self._running:
                 task.cancel()
@@ -137,6 +141,13 @@ class CrawlLoop:
             jobs.append(self._running.pop(task))
             task.result()
         self._saver.save(jobs)
+        # Accounts and servers that always fail are tried last, so a bad round alone proves nothing.
+        all_failed = self._summary.profiles and jobs and all(job.failure for job in jobs)
+        mostly_failed = self._unanswered > max(self._visited, _ENOUGH_TO_JUDGE)
+        if mostly_failed or (
+            all_failed and self._summary.profiles and not await self._is_reachable()
+        ):
+            raise self._outage()
         for server in list(self._network.servers.values()):
             await server.close_if_idle()  # thousands of servers would use up the sockets
         return True
@@ -145,13 +156,12 @@ class CrawlLoop:
         size, per_request = self._settings.crawl_batch_accounts, self._network.per_request
         age = timedelta(days=self._settings.crawl_recheck_days)
         avoid = self._down() | {job.host for job in self._running.values()}
-        visits = self._next_visits(avoid)
-        visiting = {target.account_id for target in visits}
-        profiles = self._frontier.stale_profiles(age, 2 * size * per_request, avoid)
+        visits, unknown = self._next_visits(avoid)
+        taken = {target.account_id for target in (*visits, *unknown)}
+        stale = self._frontier.stale_profiles(age, 2 * size * per_request, avoid)
+        profiles = [*unknown, *(target for target in stale if target.account_id not in taken)]
         posts = self._frontier.stale_posts(age, size * per_request, avoid)
-        profile_groups = _groups(
-            ((one.host, one) for one in profiles if one.account_id not in visiting), per_request
-        )
+        profile_groups = _groups(((target.host, target) for target in profiles), per_request)
         post_groups = _groups(((row.host, row.post_id) for row in posts), per_request)
         return [
             *(Job(target.host, visiting=target) for target in visits),
@@ -159,26 +169,32 @@ class CrawlLoop:
             *(Job(host, profiles=group) for host, group in profile_groups),
         ]
 
-    def _next_visits(self, avoid: Collection[str]) -> list[Target]:
-        """Refreshing and discovering share the budget evenly, while both have work."""
+    def _next_visits(self, avoid: Collection[str]) -> tuple[list[Target], list[Target]]:
+        """Whom to visit, and whose profile must first show that they deserve the budget.
+
+        Refreshing and discovering share the budget evenly, while both have work.
+        """
         under_way = sum(job.visiting is not None for job in self._running.values())
         room = self._settings.crawl_accounts - self._visited - under_way
         room = min(room, self._settings.crawl_batch_accounts)
         if room <= 0:
-            return []
+            return [], []
         stale = self._frontier.stale_accounts(self._settings.crawl_depth, room, avoid)[::-1]
         new = self._frontier.new_accounts(self._settings.crawl_depth, room, avoid)[::-1]
         # A deeper account must wait until the shallower ones have named their neighbours.
         new = [target for target in new if target.depth == new[-1].depth]
         visits: list[Target] = []
-        while len(visits) < room and (stale or new):
+        unknown: list[Target] = []
+        while len(visits) + len(unknown) < room and (stale or new):
             if stale and (not new or self._refreshed <= self._discovered):
                 visits.append(stale.pop())
                 self._refreshed += 1
-            else:
+            elif new[-1].has_profile:
                 visits.append(new.pop())
                 self._discovered += 1
-        return visits
+            else:
+                unknown.append(new.pop())
+        return visits, unknown
 
     async def _fetch(self, job: Job) -> None:
         network, found = self._network, job.result.found
@@ -195,26 +211,28 @@ class CrawlLoop:
         except FetchError as error:
             job.failure = str(error)
             self._unanswered += isinstance(error, NoAnswer) and job.visiting is not None
-        except ValueError:  # valid JSON that the mapping cannot use
+        except (ValueError, RecursionError):  # valid JSON that the mapping cannot use
             job.failure = "unexpected reply"
 
     def _down(self) -> set[str]:
         return {name for name, server in self._network.servers.items() if server.down}
 
-    def _check_outage(self, *, final: bool) -> None:
-        summary, down = self._summary, self._down()
-        seeds_down = bool(down and (hosts := self._frontier.seed_hosts()) and hosts <= down)
-        # Accounts that always fail are tried last, so a bad round alone proves nothing.
-        mostly_failed = self._unanswered > max(self._visited, _ENOUGH_TO_JUDGE)
-        # With no visits to make, only the profiles show whether the network is there.
-        worked = self._visited or (summary.profiles and not self._settings.crawl_accounts)
-        if seeds_down or mostly_failed or (final and summary.failed and not worked):
-            cause = max(summary.failures, key=summary.failures.__getitem__, default="no answer")
-            raise FollowlensError(
-                f"The {summary.network} crawl cannot go on: {summary.failed:,} fetches failed, "
-                f'most with "{cause}". The {self._visited:,} accounts that it fetched are '
-                "saved; run it again to resume."
-            )
+    async def _is_reachable(self) -> bool:
+        """Whether one of the servers that worked best still does."""
+        servers = [server for server in self._network.servers.values() if not server.down]
+        for server in sorted(servers, key=lambda server: -server.answers)[:_SERVERS_TO_ASK]:
+            if await server.still_answers():
+                return True
+        return False
+
+    def _outage(self) -> FollowlensError:
+        failures = self._summary.failures
+        cause = max(failures, key=failures.__getitem__, default="no answer")
+        return FollowlensError(
+            f"The {self._network.name} crawl cannot go on: {self._summary.failed:,} fetches "
+            f'failed, most with "{cause}". '
+            f"The {self._visited:,} accounts that it fetched are saved; run it again to resume."
+        )
 
 
 def _groups(items: Iterable[tuple[str, T]], size: int) -> Iterator[tuple[str, list[T]]]:

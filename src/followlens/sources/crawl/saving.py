@@ -9,7 +9,10 @@ from dataclasses import dataclass, field
 
 from followlens.catalog import erasures
 from followlens.catalog.database import Database
-from followlens.catalog.frontier import Frontier, Progress, Target, restore, tombstones
+from followlens.catalog.frontier import Frontier, Progress, Target
+from followlens.catalog.tombstones import erased_for_good, restore, tombstones
+from followlens.lake.erasing import Eraser
+from followlens.lake.schema import handle_id
 from followlens.lake.writer import open_batch
 from followlens.sources.crawl.found import Found
 from followlens.sources.crawl.network import Network, Visit
@@ -62,15 +65,24 @@ class Saver:
             progress.met[profile.account_id] = host, profile.via
             if profile.is_whole:
                 progress.checked[profile.account_id] = profile.follower_count
+        eraser = self._eraser(found)
         self._drop_hearsay(found, progress)
         hidden = self._apply_removals(found, progress)
         for job in jobs:
             if job.visiting and not job.failure and job.visiting.account_id not in hidden:
                 _add_links(progress, job.visiting, job.result)
-        self._write(found, hidden, progress)
+        self._write(found, hidden, eraser, progress)
         self.frontier.record(progress)
         self.summary.visited += len(progress.marks)
         self.summary.profiles += len(progress.checked)
+
+    def _eraser(self, found: Found) -> Eraser:
+        """An account that was erased by its handle alone gets a tombstone for its id too."""
+        erased = erased_for_good(self.database)
+        for key, profile in found.profiles.items():
+            if key not in erased and (reason := erased.get(handle_id(profile.handle or key))):
+                erasures.erase_accounts(self.database, [key], reason)
+        return Eraser(erased)
 
     def _drop_hearsay(self, found: Found, progress: Progress) -> None:
         """A list entry or a remote copy never replaces a profile that was fetched itself."""
@@ -101,7 +113,7 @@ class Saver:
             found.profiles.pop(account_id, None)
         return (before.keys() - back) | removed.keys()
 
-    def _write(self, found: Found, hidden: set[str], progress: Progress) -> None:
+    def _write(self, found: Found, hidden: set[str], eraser: Eraser, progress: Progress) -> None:
         originals = {post.repost_of for post in found.posts.values() if post.repost_of}
         if erased := tombstones(self.database, "post", originals | found.posts.keys()):
             found.posts = {
@@ -114,7 +126,7 @@ class Saver:
         name = self.network.name
         with open_batch(self.storage, f"crawl {name}", name) as batch:
             for kind, table in records.drain():
-                batch.add(kind, table)
+                batch.add(kind, eraser.apply(kind, table))
         progress.posts, progress.follows = batch.counts["post"], batch.counts["follow"]
         self.summary.posts += progress.posts
         self.summary.follows += progress.follows

@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct, convert
 
-from followlens.errors import FollowlensError
-from followlens.sources.crawl.found import Found, Post, Profile, parse_time
+from followlens.sources.crawl.found import Found, Post, Profile, parse_time, read_each
 from followlens.sources.formats import Convert
 from followlens.sources.inputs import InputFile
 from followlens.sources.mastodon import mapping
 from followlens.sources.mastodon.markup import plain_text
+from followlens.sources.options import NoRecordsError, RefusedError
 from followlens.sources.records import Records
 
 _EVERYONE = {"https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"}
@@ -78,23 +78,23 @@ def start_outbox(file: InputFile) -> Convert:
         try:
             owner = _profile(msgspec.json.decode(beside.read(), type=_Actor))
         except ValueError as error:
-            raise FollowlensError(
-                f"The actor.json of this Mastodon archive is damaged ({error}). Export it again."
+            raise RefusedError(
+                f"the actor.json beside it is damaged ({error}). Export the archive again."
             ) from None
 
-    def read_outbox(value: dict[str, Any], records: Records) -> None:
-        found = Found()
-        for activity in convert(value["orderedItems"], list[_Activity]):
-            if activity.type in ("Create", "Announce") and _EVERYONE & {*activity.to, *activity.cc}:
-                author = owner.account_id if owner else _account_in(activity.actor)
-                if author is None:
-                    raise ValueError("the outbox does not name its user; put actor.json beside it")
-                found.add(_post(activity, author))
-        if owner and owner.removed:
-            found.see(owner)
-        found.write(records)
+    def read_activity(value: Any, records: Records) -> None:
+        activity = convert(value, _Activity)
+        if activity.type in ("Create", "Announce") and _EVERYONE & {*activity.to, *activity.cc}:
+            author = owner.account_id if owner else _account_in(activity.actor)
+            if author is None:
+                raise ValueError("the outbox does not name its user; put actor.json beside it")
+            found = Found()
+            found.add(_post(activity, author))
+            found.write(records)
 
-    return read_outbox
+    if owner and owner.removed:
+        raise NoRecordsError("its owner has opted out of discovery, so no post is taken.")
+    return lambda value, records: read_each(value["orderedItems"], read_activity, records)
 
 
 def _profile(actor: _Actor) -> Profile:

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import convert
 
-from followlens.sources.crawl.found import Found
+from followlens.sources.crawl.found import Found, read_each
 from followlens.sources.formats import JsonFormat
 from followlens.sources.mastodon import archive, mapping
 from followlens.sources.records import Records
@@ -28,8 +28,7 @@ def read_response(value: dict[str, Any], records: Records) -> None:
     elif "acct" in value:
         found.see(mapping.profile(convert(value, mapping.Account)))
     elif lists := [value[key] for key in _LISTS if key in value]:
-        for entry in (entry for entries in lists for entry in entries):
-            read_response(entry, records)
+        read_each((entry for entries in lists for entry in entries), read_response, records)
     else:
         raise ValueError("not a Mastodon status or account")
     found.write(records)
