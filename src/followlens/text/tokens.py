@@ -36,6 +36,7 @@ _ENDING = _any(
 )
 _LABEL = "[A-Za-z0-9]+"
 _HOST = rf"{_LABEL}(?:(?:\.|--?){_LABEL}){{0,6}}"
+_EASTERN = rf"\uac00-\ud7a3\u3000-\u303f\uff00-\uffef{_UNSPACED}"
 _URL_PART = rf"[^\s\p{{C}}<>\"()\[\]“”‘’«»…\p{{So}}{_EASTERN}]"
 _URL_END = rf"[\p{{L}}\p{{N}}/=_#+\-&&{_URL_PART}]"
 _BRACKETS = rf"\({_URL_PART}*\)"
