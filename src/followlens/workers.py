@@ -8,6 +8,7 @@ import errno
 import os
 import re
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -113,6 +114,8 @@ def spark_workers(settings: Settings) -> Iterator[SparkWorkers]:
     """Starts Spark, which needs Java: see `followlens.local.java`."""
     from pyspark import SparkConf, SparkContext
 
+    # Nothing here passes pandas objects through Spark.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
     conf = SparkConf()
     if not _is_submitted():
         os.environ.update(spark_environment(settings))

@@ -55,7 +55,7 @@ def resample(
     rows, sums = scratch[0], scratch[1]
     width, topics = uint64(len(shape) * LANES), uint64(topic_count)
     zero, one, two, lanes = uint64(0), uint64(1), uint64(2), uint64(LANES)
-    last_use, item_count = uint64(len(owners) - 1), uint64(len(items))
+    item_count = uint64(len(items))
 
     # Per walker: where its account's row starts in `mix`, its use, and the end of its item.
     walk = np.zeros(3 * LANES, np.uint64)

@@ -15,7 +15,7 @@ SHAPE = Shape()
 
 
 def demo_settings(settings: Settings) -> Settings:
-    """Defaults throughout, so that the demo cannot touch the user's database, storage or cluster."""
+    """Defaults throughout, so the demo cannot touch the user's database, storage or cluster."""
     return Settings.model_construct(
         home=settings.private_folder("demo"),
         topics=SHAPE.topics,
