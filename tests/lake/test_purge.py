@@ -81,3 +81,9 @@ def test_whoever_took_over_the_handle_keeps_their_posts(storage):
 )
 def test_other_names_stay(text):
     assert Eraser(["@wren"]).scrub(text) == text
+
+
+def test_a_handle_of_digits_is_not_taken_for_an_id(storage):
+    add_batch(storage, post=[post("a", account_id="1984"), post("b", account_id="@1984")])
+    rewrite.purge(storage, ["@1984"])
+    assert [row["post_id"] for row in stored(storage, "post")] == ["a"]

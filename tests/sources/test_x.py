@@ -220,3 +220,10 @@ def test_a_protected_archive_gives_no_posts(tmp_path):
 def test_archive_posts_need_their_owner(tmp_path):
     with pytest.raises(FollowlensError, match=r"account\.js"):
         read(write_archive(tmp_path, {"tweets": ARCHIVE["tweets"]}))
+
+
+def test_one_bad_entry_of_a_page_spares_the_others(saved):
+    nameless = {"id": "3", "text": "whose?"}
+    found = saved({"data": [V2_ORIGINAL, nameless]})
+    assert [post["post_id"] for post in found["post"]] == ["9"]
+    assert [(bad.line, "author_id" in bad.cause) for bad in found["bad"]] == [(1, True)]

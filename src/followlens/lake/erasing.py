@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from followlens.lake.rejects import BadRow
 from followlens.lake.schema import handle_id
 
 _MENTION = re.compile(
@@ -26,7 +27,8 @@ class Eraser:
         self._names = self._handles | {a.lower() for a in self.account_ids if not a.isdecimal()}
         self._names.discard("")
         # An edge list may spell a handle without its @.
-        self._accounts = pa.array(self.account_ids | self._handles, pa.string())
+        bare = {handle for handle in self._handles if not handle.isdecimal()}
+        self._accounts = pa.array(self.account_ids | bare, pa.string())
         self._posts = pa.array(self.post_ids, pa.string())
 
     def __bool__(self) -> bool:
@@ -71,12 +73,16 @@ class Eraser:
 
     def redact(self, text: str) -> str:
         """For text of no known form, such as a file's name: any word that names one goes."""
+        # Ids are URIs, addresses or plain words, so words are cut at each of those widths.
         for word in (r"[\w.@:/-]*\w", r"\w[\w.@:-]*\w", r"\w+", r"[^\W_]+"):
             text = re.sub(word, lambda m: "…" if self._is_name(m[0]) else m[0], text)
         return self.scrub(text)
 
-    def appears_in(self, text: str) -> bool:
-        return bool(self) and self.redact(text) != text
+    def screen(self, row: BadRow) -> BadRow:
+        text = f"{row.cause} {row.text}"
+        if self and self.redact(text) != text:
+            return BadRow(row.line, "withheld, as it may name an erased account")
+        return row
 
     def _is_name(self, word: str) -> bool:
         return word.lower() in self._names or word in self.account_ids or word in self.post_ids

@@ -107,11 +107,7 @@ def _purge_rejects(storage: Storage, batch: Batch, eraser: Eraser) -> None:
         return
     with storage.open(path) as source:
         rows = [json.loads(line) for line in source.read().splitlines()]
-    kept = [
-        rejects.BadRow(row["line"], row["cause"], row["row"])
-        for row in rows
-        if not eraser.appears_in(f"{row['cause']} {row['row']}")
-    ]
+    kept = [eraser.screen(rejects.BadRow(row["line"], row["cause"], row["row"])) for row in rows]
     with storage.create(path) as stream:
         stream.write(rejects.encode(eraser.redact(batch.source), kept))
 

@@ -128,8 +128,8 @@ def _import_file(
                 if kind == "removal":
                     reasons.update(table["reason"].to_pylist())
                 writer.add(kind, eraser.apply(kind, table))
-            elif not eraser.appears_in(f"{part.cause} {part.text}"):
-                writer.reject(part)
+            else:
+                writer.reject(eraser.screen(part))
                 first_bad = first_bad or part
     if not writer.counts:
         log.info("%s: holds only erased accounts' records", file.name)

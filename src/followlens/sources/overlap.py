@@ -1,5 +1,6 @@
 """Two ways for a reader to use more than one core."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -64,6 +65,8 @@ def take_turns(work: Callable[[int], Iterator[Item]], count: int) -> Iterator[It
 
 def _send(items: Iterator[object], outbox: Connection, inboxes: list[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()  # collections would copy every page that is shared with the parent
+    gc.set_threshold(100_000)
     for inbox in inboxes:  # so that sending fails once the parent is gone
         inbox.close()
     with suppress(BrokenPipeError):

@@ -108,7 +108,7 @@ def _convert(options: ReadOptions, value: Value, records: Records) -> None:
         elif item.tweet_count is not None:
             raise NoRecordsError("it holds counts of posts, not the posts.")
         elif item.id:
-            raise ValueError("no 'text' field")
+            records.reject("no 'text' field")
         # Anything else is an empty page or an error report.
 
 
@@ -127,7 +127,8 @@ def _add_post(
 
     account_id, private = author_of(post)
     if not account_id:
-        raise ValueError("no 'author_id' field; ask the API for it")
+        records.reject("no 'author_id' field; ask the API for it")
+        return
     named = {
         r.type: posts.get(r.id, r) for r in post.referenced_tweets or post.referenced_posts or ()
     }
