@@ -30,18 +30,23 @@ BEGIN
                 WHERE run_id = run AND topic_id = lists.topic_id ORDER BY rank LIMIT depth
             ) AS head
             GROUP BY account
+        ), candidates AS MATERIALIZED (
+            SELECT account FROM seen
+            WHERE most_score * (1 + 1e-9) >= coalesce((
+                SELECT least_score FROM seen ORDER BY least_score DESC OFFSET max_results - 1 LIMIT 1
+            ), 0)
         ), best AS (
             SELECT account, (
                 -- A fixed order gives equal values equal sums.
                 SELECT sum(weights[array_position(topics, topic_id)] * influence ORDER BY topic_id)
                 FROM published.influence
-                WHERE run_id = run AND account = seen.account
+                WHERE run_id = run AND account = candidates.account
                     AND array_position(topics, topic_id) IS NOT NULL
             ) AS score
-            FROM seen
-            WHERE most_score * (1 + 1e-9) >= coalesce((
-                SELECT least_score FROM seen ORDER BY least_score DESC OFFSET max_results - 1 LIMIT 1
-            ), 0)
+            FROM candidates
+            -- With many candidates, reading deeper costs less than looking each one up.
+            WHERE (SELECT count(*) FROM candidates) <= max_results + depth * cardinality(topics) / 4
+                OR (SELECT sum(edge) FROM lists) = 0
             ORDER BY score DESC, account LIMIT max_results
         )
         SELECT array_agg(account ORDER BY score DESC, account), array_agg(score ORDER BY score DESC),
@@ -53,13 +58,13 @@ BEGIN
 
     RETURN QUERY
     SELECT winner.account, winner.score, evidence.supporters, format(
-        '%s for %s"%s", where it ranks %s',
-        CASE evidence.supporters WHEN 1 THEN 'About 1 account follows it'
-            ELSE format('About %s accounts follow it', evidence.supporters) END,
-        CASE WHEN evidence.topic_count > 1
-            THEN format('%s of the query''s topics, led by ', evidence.topic_count) END,
+        'About %s %s it for "%s" (rank %s)%s',
+        to_char(evidence.supporters, 'FM999,999,999,990'),
+        CASE evidence.supporters WHEN 1 THEN 'account follows' ELSE 'accounts follow' END,
         (SELECT label FROM catalog.topic_names WHERE run_id = run AND topic_id = evidence.topic_id),
-        evidence.rank
+        evidence.rank,
+        CASE evidence.topic_count WHEN 1 THEN '' WHEN 2 THEN ' or 1 other topic'
+            ELSE format(' or %s other topics', evidence.topic_count - 1) END
     )
     FROM unnest(winners, scores) AS winner (account, score), LATERAL (
         SELECT topic_id, rank, count(*) OVER () AS topic_count,

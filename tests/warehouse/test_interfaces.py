@@ -74,6 +74,14 @@ def test_large_integers_survive_beside_nulls(url):
         assert client.influencers(1).follower_count[0] == 2**60 + 1
 
 
+def test_a_reason_gives_the_evidence(url):
+    with followlens.connect(url) as client:
+        assert list(client.search("green tea", 2).reason) == [
+            'About 9 accounts follow it for "tea, oolong, green" (rank 1)',
+            'About 6 accounts follow it for "tea, oolong, green" (rank 2) or 1 other topic',
+        ]
+
+
 def test_a_query_without_a_known_word_says_so(url):
     done = run(url, "search", "zzz", "--format", "json")
     assert json.loads(done.stdout) == []

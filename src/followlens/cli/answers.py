@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from followlens.cli.options import RUN_ID
 from followlens.cli.output import format_option, print_rows, printable
 from followlens.errors import FollowlensError
 
@@ -17,9 +18,7 @@ if TYPE_CHECKING:
 _limit_option = click.option(
     "--limit", type=click.IntRange(1, 100_000), default=20, show_default=True, help="Most rows."
 )
-_run_option = click.option(
-    "--run", type=click.IntRange(1, 2**31 - 1), help="A loaded run, instead of the current one."
-)
+_run_option = click.option("--run", type=RUN_ID, help="A loaded run, instead of the current one.")
 
 
 @click.command()
