@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from followlens.text.folding import HIRAGANA, fold
 from followlens.text.stopwords import find_stop_words
-from followlens.text.tokens import URL, numbered_tokens
+from followlens.text.tokens import tokenize
 
 # Raise this with any change under text/ that alters terms: corpora and caches depend on it.
 TERMS_VERSION = 1
@@ -18,7 +18,7 @@ _NOT_A_TERM = "|".join(
     [
         r"^[^\p{L}\p{N}@_]",  # punctuation, emoticons, emoji, prices
         r"^\P{L}*$| ",
-        f"^{URL}$|^[^@]+@",
+        r"^[^@].*[@/]|^[^@].*\.[a-z]{2}",  # links and addresses
         "^[0-9]+([.,:/]|-[a-z]|(st|nd|rd|th|'?s|[ap]m?|m|b|bn|x|h|hrs?|mins?|yrs?)$)",
         f"^[{HIRAGANA}ー]+$",  # in Japanese, mostly grammar
         "^(a?(h[aei]){2,}h?|(j[aeo]){2,}j?|l+(o+l+)+|k{3,}|w{3,}|(rs){2,}|а?(ха)+х?|哈+|[ᄀ-ᇿ]+)$",
@@ -42,9 +42,10 @@ def post_terms(
     texts: pl.Series, languages: pl.Series | None = None, keep: Collection[str] = ()
 ) -> pl.Series:
     """Each text's terms in order, with repeats. `keep` has folded stop words to spare."""
-    spellings, uses, token_offsets = numbered_tokens(texts)
-    terms = _token_terms(spellings)
-    posts = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(token_offsets))
+    tokens = tokenize(texts).to_arrow()
+    spellings = tokens.flatten().dictionary_encode()
+    terms, uses = _token_terms(pl.Series(spellings.dictionary)), spellings.indices.to_numpy()
+    posts = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(tokens.offsets.to_numpy()))
     if languages is None:
         languages = pl.repeat(None, len(texts), dtype=pl.String, eager=True)
     words = terms.fill_null("")

@@ -6,14 +6,15 @@ No token holds white space.
 """
 
 import re
+from collections.abc import Callable
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from followlens.text.folding import HAN, HIRAGANA, KATAKANA, THAI
+
+_Splitter = Callable[[pl.Series], pl.Series]
 
 
 def _any(*patterns: str) -> str:
@@ -36,8 +37,9 @@ _ENDING = _any(
 )
 _LABEL = "[A-Za-z0-9]+"
 _HOST = rf"{_LABEL}(?:(?:\.|--?){_LABEL}){{0,6}}"
+_SYMBOLS = r"\u2000-\u2bff\U0001f000-\U0001faff"
 _EASTERN = rf"\uac00-\ud7a3\u3000-\u303f\uff00-\uffef{_UNSPACED}"
-_URL_PART = rf"[^\s\p{{C}}<>\"()\[\]“”‘’«»…\p{{So}}{_EASTERN}]"
+_URL_PART = rf"[^\s\p{{Cc}}<>\"()\[\]«»{_SYMBOLS}{_EASTERN}]"
 _URL_END = rf"[\p{{L}}\p{{N}}/=_#+\-&&{_URL_PART}]"
 _BRACKETS = rf"\({_URL_PART}*\)"
 _URL_REST = rf"(?:{_URL_PART}|{_BRACKETS})*(?:{_URL_END}|{_BRACKETS})"
@@ -111,51 +113,50 @@ PATTERN = _any(
 )
 
 
-# Unicode's classes make the automaton too big for its cache. Most text needs few of their members.
-_WESTERN = r"\x00-\xff\u2010-\u2027"
-_WESTERN_PATTERN = re.sub(r"\\p\{\w+\}", lambda found: f"[{found[0]}&&[{_WESTERN}]]", PATTERN)
+# All of Unicode's letters make the automaton too big for its cache, and most text needs few.
+_WESTERN = r"\x00-\xff\ufe0f"
+_WESTERN_PATTERN = re.sub(r"\\p\{[LNM]\}", lambda found: f"[{found[0]}&&[{_WESTERN}]]", PATTERN)
+_NOT_WESTERN = rf"[\p{{L}}\p{{N}}\p{{M}}{HAN}--{_WESTERN}]"
 
 
 def tokenize(texts: pl.Series) -> pl.Series:
     """Each text's tokens, as written."""
-    spellings, uses, offsets = numbered_tokens(texts)
-    values = spellings.to_arrow().cast(pa.large_string()).take(uses)
-    return pl.Series("tokens", pa.LargeListArray.from_arrays(offsets, values))
+    texts = texts.fill_null("")
+    return _either(texts, texts.str.contains(_NOT_WESTERN), _by_stretch, _western)
 
 
-def numbered_tokens(texts: pl.Series) -> tuple[pl.Series, NDArray[np.int32], NDArray[np.int64]]:
-    """Text i's tokens are `spellings[uses[offsets[i] : offsets[i + 1]]]`."""
-    # Text repeats itself, so only the distinct stretches between spaces are split.
-    stretches = pc.ascii_split_whitespace(texts.fill_null("").to_arrow().cast(pa.large_string()))
-    distinct = stretches.flatten().dictionary_encode()
-    tokens, order = _split(pl.Series(distinct.dictionary))
-    numbers = np.arange(len(tokens.flatten()), dtype=np.int32)
-    numbered = pa.LargeListArray.from_arrays(tokens.offsets, numbers)
-    by_stretch = numbered.take(order[distinct.indices.to_numpy()])
-    offsets = by_stretch.offsets.to_numpy()[stretches.offsets.to_numpy()]
-    spellings = tokens.flatten().dictionary_encode()
-    uses = spellings.indices.take(by_stretch.flatten()).to_numpy()
-    return pl.Series(spellings.dictionary), uses, offsets
+def _western(texts: pl.Series) -> pl.Series:
+    return texts.str.extract_all(_WESTERN_PATTERN)
 
 
-def _split(stretches: pl.Series) -> tuple[pa.LargeListArray, NDArray[np.int64]]:
-    """The stretches' tokens, in another order, and where each stretch went."""
-    plain = stretches.str.contains("^[A-Za-z]+$")
-    western = ~stretches.str.contains(f"[^{_WESTERN}]") & ~plain
+def _by_stretch(texts: pl.Series) -> pl.Series:
+    """Text repeats itself, so the slow pattern sees each stretch between spaces only once."""
+    stretches = pc.ascii_split_whitespace(texts.to_arrow().cast(pa.large_string()))
+    encoded = stretches.flatten().dictionary_encode()
+    distinct = pl.Series(encoded.dictionary)
+    split = _either(distinct, distinct.str.contains(_NOT_WESTERN), _any_script, _western)
+    tokens = split.to_arrow().take(encoded.indices)
+    offsets = tokens.offsets.take(stretches.offsets)
+    return pl.Series(pa.LargeListArray.from_arrays(offsets, tokens.values))
+
+
+def _any_script(stretches: pl.Series) -> pl.Series:
     han = stretches.str.contains(f"[{HAN}]")
-    other = ~(plain | western | han)
-    japanese = stretches.filter(han).str.contains(f"[{HIRAGANA}{KATAKANA}]")
-    cut = map(_cut_han, stretches.filter(han).str.extract_all(PATTERN).to_list(), japanese)
-    groups = [
-        stretches.filter(plain).str.split(" "),
-        stretches.filter(western).str.extract_all(_WESTERN_PATTERN),
-        pl.Series(list(cut), dtype=pl.List(pl.String)),
-        stretches.filter(other).str.extract_all(PATTERN),
-    ]
-    moved = pl.concat([group.arg_true() for group in (plain, western, han, other)])
-    order = np.empty(len(stretches), np.int64)
-    order[moved.to_numpy()] = np.arange(len(stretches))
-    return pl.concat(groups, rechunk=True).to_arrow(), order
+    return _either(stretches, han, _with_han, lambda rest: rest.str.extract_all(PATTERN))
+
+
+def _with_han(stretches: pl.Series) -> pl.Series:
+    japanese = stretches.str.contains(f"[{HIRAGANA}{KATAKANA}]")
+    cut = map(_cut_han, stretches.str.extract_all(PATTERN).to_list(), japanese)
+    return pl.Series(list(cut), dtype=pl.List(pl.String))
+
+
+def _either(texts: pl.Series, chosen: pl.Series, special: _Splitter, usual: _Splitter) -> pl.Series:
+    """Splits the chosen texts one way and the rest another, keeping their order."""
+    if not chosen.any():
+        return usual(texts)
+    both = pl.concat([special(texts.filter(chosen)), usual(texts.filter(~chosen))], rechunk=True)
+    return both.gather(pl.concat([chosen.arg_true(), (~chosen).arg_true()]).arg_sort())
 
 
 def _cut_han(tokens: list[str], japanese: bool) -> list[str]:
