@@ -46,39 +46,39 @@ STOP_LISTS = {
         sunday morning afternoon evening
     """,
     "es": """
-        a ahora ahí al* algo algunos algún antes aquí así aunque aún bien cada como con* cosa
+        a ahora ahí al* algo* algunos algún antes aquí así aunque aún bien cada como con* cosa
         cosas cual cuando cuál cómo de debe decir del desde después dice donde dos* día días dónde
         el* ella* ellas ellos en entonces entre era* eres es esa* ese eso esos esta estaba estamos
         estar estas este esto estos estoy está están fue fueron gracias ha hace hacer han* hasta
         hay* haya he hemos hola hoy la* las* le* les lo los* me mejor menos mi* mientras mis mismo
         mucho muchos muy más mí nada nadie ni no nos nosotros nuestra nuestro nunca o otra otro
-        otros para pero poco por porque pues puede pueden que quien quiero quién qué se sea* ser
+        otros para pero poco por porque pues puede pueden que quien quiero quién qué se* sea* ser
         será si sido siempre sin* sobre solo* somos son* soy* su sus sí sólo también tan* tanto te
-        tener tengo tiene tienen toda todas todo todos tras tu tus tú un* una uno unos usted va*
+        tener tengo tiene tienen toda todas todo* todos tras tu tus tú un* una uno* unos usted va*
         vamos van* ver vez voy y ya yo él años
     """,
     "pt": """
-        a acho agora ainda algo alguém antes ao aos apenas aqui as assim até aí bem cada coisa com
-        como da das* de dela dele depois deu dia* disse do dos* e ela elas ele eles em entre então
-        era* essa esse esta estamos estar este estou está estão eu* faz fazer fica foi for foram
-        gente hoje há isso isto já lá mais* mas me mesmo meu meus mim minha muito na nada nas* nem
-        no nos nossa nosso num numa nunca não nós né o obrigada obrigado onde os* ou outra outro
-        para pela pelo pode por porque pq pra pro* qual quando que quem quer quero se sei sem
-        sempre sendo ser seu seus sim* sobre sou sua suas são* só também tava te tem tenho ter
-        tinha toda todo todos tudo tá tão tô um uma vai vamos vc ver vez você vocês vou à às é
-        anos
+        a acho agora ainda algo* alguém antes ao aos apenas aqui as assim até aí bem cada coisa
+        com como da das* de dela dele depois deu dia* disse do dos* e ela elas ele eles em entre
+        então era* essa esse esta estamos estar este estou está estão eu* faz fazer fica foi for
+        foram gente hoje há isso isto já lá mais* mas me mesmo meu meus mim minha muito na nada
+        nas* nem no nos nossa nosso num numa nunca não nós né o obrigada obrigado onde os* ou*
+        outra outro para pela pelo pode por porque pq pra pro* qual quando que quem quer quero se*
+        sei sem* sempre sendo ser seu seus sim* sobre sou sua suas são* só também tava te tem
+        tenho ter tinha toda todo* todos tudo tá tão tô um uma vai vamos vc* ver vez você vocês
+        vou à às é anos
     """,
     "fr": """
-        a ai* ainsi alors après as au* aujourd'hui aussi autre autres aux avais avait avant avec
-        avez avoir avons beaucoup bien bon bonjour car* ce cela celle celui ces cet cette ceux
+        a ai* ainsi alors après as au* aujourd'hui aussi autre autres aux* avais avait avant avec
+        avez avoir avons beaucoup bien bon bonjour car* ce cela celle celui ces* cet cette ceux
         chaque chez comme comment* contre dans de depuis des* deux dire* dit doit donc dont du
-        déjà elle elles en encore entre es est et eu* faire fais fait faut ici il ils jamais je
-        juste la* le* les leur leurs lors lui là ma* mais* mdr me merci mes moi moins mon même ne
-        ni non nos notre nous on ont ou oui où par* parce pas peu peut peux plus* pour* pourquoi
-        qu quand que quel quelle quelque qui quoi rien sa sans se sera ses si soit son* sont sous
-        suis sur ta te tes toi ton* toujours tous tout toute toutes trop très tu un* une va* vais
-        vers voilà voir vos votre vous vraiment vu y à ça étaient était été être jusqu lorsqu
-        puisqu
+        déjà elle elles en encore* entre es est et eu* faire fais fait faut ici il ils jamais je
+        juste la* le* les leur leurs lors lui là ma* mais* mdr me merci mes moi moins mon même ne*
+        ni non nos notre* nous on ont ou* oui où par* parce pas peu peut peux plus* pour* pourquoi
+        qu quand que quel quelle quelque qui quoi rien sa* sans* se* sera ses si soit son* sont
+        sous suis sur* ta te tes toi ton* toujours tous tout* toute toutes trop très tu un* une
+        va* vais vers voilà voir vos votre vous vraiment vu y à ça étaient était été être jusqu
+        lorsqu puisqu
     """,
     "de": """
         ab aber alle allem allen aller alles als* also am an andere anderen auch auf aus bei beim
@@ -96,43 +96,44 @@ STOP_LISTS = {
     """,
     "it": """
         a abbiamo ad* agli ai* al* alla alle allora altri altro anche ancora avere bene che chi*
-        ci ciao come con* cosa così cui da dai dal dalla degli dei* del dell della delle di dopo
-        dove due* e ecco ed* era* essere fa* fare* fatto gli già grazie ha hai hanno ho i il in io
-        la* le* lei lo loro lui ma* mai me mi* mia* mio molto ne nei nel nell nella nelle no noi
-        non nostro o oggi ogni ora per perché però più poi prima proprio può qualche quando quanto
-        quella quello questa questi questo qui se sei sempre senza si sia siamo solo* sono sta
-        stata stato su sua sui sul sull sulla suo te ti tra tu tutta tutte tutti tutto un* una uno
-        va* vi voi è dall
+        ci* ciao come con* cosa così cui da dai dal dalla degli dei* del dell della delle di dopo
+        dove* due* e ecco ed* era* essere fa* fare* fatto gli già grazie ha hai hanno ho i il in
+        io* la* le* lei lo loro lui ma* mai me mi* mia* mio molto ne* nei nel nell nella nelle no
+        noi non nostro o oggi ogni ora per perché però più poi prima* proprio può qualche quando
+        quanto quella quello questa questi questo qui se* sei sempre senza si sia siamo solo* sono
+        sta stata stato su sua sui sul sull sulla suo te ti tra tu tutta tutte tutti tutto un* una
+        uno* va* vi voi è dall
     """,
     "nl": """
         aan al* alle alleen alles als* altijd ben* bij daar dan* dat de deze die* dit doen door*
         dus echt een en er* gaan gaat geen gewoon goed haar had heb hebben heeft heel* hem het
-        hier hij hoe hun iets ik in is ja je jij jullie kan komt kunnen maar me mee meer men* met*
-        mij mijn moet moeten na naar niet niets nog nou nu of om omdat ons onze ook op over te
-        tegen toch toen tot u uit van* vandaag veel voor waar waarom was wat we weer wel werd wie
-        wij wil worden wordt zal ze zelf zich zij zijn zo zou
+        hier hij hoe* hun iets ik in is ja je jij jullie kan komt kunnen maar me mee meer men*
+        met* mij mijn moet moeten na naar niet niets nog nou nu of om omdat ons onze ook op over
+        te tegen toch toen tot* u uit van* vandaag veel voor waar waarom was wat we weer wel werd
+        wie wij wil worden wordt zal ze zelf zich zij zijn zo zou
     """,
     "sv": """
-        alla allt att av bara blir de den* det detta dig* din du där efter eller en ett från för
-        ha hade han* har hon hur här i ingen inte jag kan kommer man* med* men* mer* mig* min mot
-        mycket nu när något och också om på sig sin* ska skulle som så till upp ut vad var* vara
+        alla allt att av* bara blir de den* det detta dig* din du där efter eller en ett från för
+        ha hade han* har hon hur här i ingen inte jag kan kommer man* med* men* mer* mig* min* mot
+        mycket nu när något och också om på sig sin* ska* skulle som så till upp ut vad var* vara
         vi vid vill än är över
     """,
     "pl": """
-        a aby ale bardzo bez bo by być był była było będzie chyba ci co coś czy dla do dziś gdy
+        a aby ale* bardzo bez bo by być był była było będzie chyba ci* co* coś czy dla do dziś gdy
         gdzie go i ich ja jak jako jednak jego jej jest jestem jeszcze jeśli już kiedy kto która
         które który ma* mam mi* mnie może można na nad nam nas* nawet nic nie o od oraz po pod*
         przed przez przy się sobie są ta tak tam te tego tej ten* teraz też to tu tych tylko tym w
         we więc wszystko z za ze że żeby
     """,
     "tr": """
-        ama* ancak artık az* bana bazı ben* beni benim bile* bir biraz biz bize bizim bu bugün
+        ama* ancak artık az* bana bazı ben* beni benim bile* bir biraz biz* bize bizim bu bugün
         bunu böyle bütün da daha de değil diye en gibi hem hep her hiç ile ise için kadar kendi ki
-        kim* mi* mu mı nasıl ne neden o olan olarak oldu olsun olur onu onun sadece sana sen* seni
-        senin siz sonra tüm var* ve veya ya yani yine yok zaten çok çünkü önce öyle şey şimdi şu
+        kim* mi* mu mı nasıl ne* neden o olan olarak oldu olsun olur onu onun sadece sana sen*
+        seni senin siz sonra tüm var* ve veya ya yani yine yok zaten çok çünkü önce öyle şey şimdi
+        şu
     """,
     "id": """
-        ada* adalah agar aja akan aku anda apa atau bagi bahwa banget banyak baru belum bisa buat
+        ada* adalah agar* aja akan aku anda apa atau bagi bahwa banget banyak baru belum bisa buat
         bukan dalam dan* dari deh dengan di dia* dong* dulu ga* gak gue hanya hari harus ini itu
         jadi jangan jika juga kalau kalo kami kamu kan karena ke kita kok lagi lah lebih masih mau
         mereka nggak nih nya oleh pada para pun* saat saja sama sangat saya sebagai sekarang semua
