@@ -13,7 +13,7 @@ from followlens.models.likelihood import account_part, shared_part
 from followlens.models.priors import Priors
 from followlens.models.sampler import Sampler
 
-PRIORS = Priors(alpha=0.7, beta=0.3, gamma=0.15, epsilon=0.5, rho=0.9)
+PRIORS = Priors(alpha=0.7, beta=0.3, gamma=0.15, epsilon=0.5, rho0=0.9, rho1=1.4)
 
 
 def block_of(words, links):
@@ -36,7 +36,7 @@ def tallied(sampler, block, states):
 
 def plain_log_joint(sampler, block, states):
     """The generative process, one draw after another from Polya urns."""
-    alpha, beta, gamma, epsilon, rho = sampler.priors
+    alpha, beta, gamma, epsilon, *rho = sampler.priors
     seen, total = Counter(), 0.0
 
     def take(urn, outcome, prior, outcomes):
@@ -50,7 +50,7 @@ def plain_log_joint(sampler, block, states):
     for (account, followee), state in zip(pairs(block, block.links), states.links, strict=True):
         x, y = divmod(state, 2)
         take(f"theta {account}", x, alpha, sampler.topics)
-        take(f"mu {account}", y, rho, 2)
+        take(f"mu {account}", y, rho[y], sum(rho) / rho[y])
         take(f"sigma {x}" if y else "pi", followee, gamma if y else epsilon, sampler.accounts)
     return total
 

@@ -10,7 +10,7 @@ from followlens.catalog.runs import start_run
 from followlens.models.priors import Priors
 from followlens.training import model as stored
 
-PRIORS = Priors(alpha=0.1, beta=0.01, gamma=0.05, epsilon=0.2, rho=1.0)
+PRIORS = Priors(alpha=0.1, beta=0.01, gamma=0.05, epsilon=0.2, rho0=1.0, rho1=1.0)
 
 
 def write_model(database, storage, terms, words, followees, interests=None, **profiles):

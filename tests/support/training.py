@@ -14,9 +14,9 @@ def small_corpus(storage, threads, blocks=4):
     return write_corpus(storage, SMALL, threads, f"small-{blocks}", blocks)
 
 
-def plan_for(corpus, run_id=1, base=None, **settings):
+def plan_for(corpus, run_id=1, base=None, kind="flda", **settings):
     defaults = {"topics": 10, "sweeps": 12, "seed": 7}
-    return make_plan(run_id, corpus, ModelSettings(**defaults | settings), base)
+    return make_plan(run_id, corpus, ModelSettings(**defaults | settings), base, kind)
 
 
 def digest(storage, model):
@@ -26,3 +26,15 @@ def digest(storage, model):
         for block in range(model.corpus.block_count)
     ]
     return [checksum(part._asdict()) for part in parts], model.trace, model.content_share
+
+
+class Stop(Exception):
+    pass
+
+
+def stop_at(sweep):
+    def after_step(progress):
+        if progress.sweep == sweep:
+            raise Stop
+
+    return after_step

@@ -12,19 +12,7 @@ from followlens.simulate.world import Shape, World
 from followlens.training.loop import train
 from followlens.training.memory import Footprint, check_memory
 from followlens.training.model import find_model
-from tests.support.training import digest, plan_for, small_corpus
-
-
-class Stop(Exception):
-    pass
-
-
-def stop_at(sweep):
-    def after_step(progress):
-        if progress.sweep == sweep:
-            raise Stop
-
-    return after_step
+from tests.support.training import Stop, digest, plan_for, small_corpus, stop_at
 
 
 def test_a_model_reads_back_as_written(storage, threads):

@@ -63,3 +63,16 @@ def test_blocks_and_walkers_reach_the_sequential_log_joint(storage, threads, mod
     exact = train(storage, plan_for(whole, 2, sweeps=200, interleave=False), threads, 1000)
     wide = train(storage, plan_for(model.corpus, 3, sweeps=200, **settings), threads, 1000)
     assert wide.log_likelihood == pytest.approx(exact.log_likelihood, abs=0.02)
+
+
+def test_link_lda_credits_every_follow_to_a_topic_and_lda_none(storage, threads, model):
+    corpus, celebrities = model.corpus, set(WORLD.celebrities)
+    linked, plain = (
+        train(storage, plan_for(corpus, kind=kind, sweeps=40), threads)
+        for kind in ("link-lda", "lda")
+    )
+    counts = read_topic_counts(storage, linked.key)
+    assert linked.content_share == 1 and np.isfinite(linked.log_likelihood)
+    assert any(top(column, 10) & celebrities for column in counts.followees.T)
+    counts = read_topic_counts(storage, plain.key)
+    assert counts.words.sum() == pytest.approx(corpus.token_count) and not counts.followees.any()

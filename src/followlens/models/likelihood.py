@@ -26,10 +26,14 @@ def shared_part(counts: Counts, priors: Priors) -> float:
 
 def account_part(interests: Interests, priors: Priors) -> float:
     """One block's terms of theta and mu."""
-    return sum(
-        log_evidence(counts, counts.sum(axis=1, dtype=np.float64), prior, counts.shape[1])
-        for counts, prior in ((interests.topics, priors.alpha), (interests.reasons, priors.rho))
+    topics, reasons = interests
+    theta = log_evidence(
+        topics, topics.sum(axis=1, dtype=np.float64), priors.alpha, topics.shape[1]
     )
+    mu = sum(
+        _log_rising(links, rho) for links, rho in zip(reasons.T, priors.rho, strict=True) if rho
+    )
+    return theta + mu - _log_rising(reasons.sum(axis=1), sum(priors.rho))
 
 
 def log_evidence(counts: NDArray[Any], totals: NDArray[Any], prior: float, outcomes: int) -> float:

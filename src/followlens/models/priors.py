@@ -1,4 +1,4 @@
-"""FLDA's five symmetric Dirichlet priors."""
+"""FLDA's five Dirichlet priors."""
 
 from typing import NamedTuple
 
@@ -8,4 +8,9 @@ class Priors(NamedTuple):
     beta: float  # on phi: a topic's words
     gamma: float  # on sigma: a topic's followees
     epsilon: float  # on pi: followees regardless of topic
-    rho: float  # on mu: the share of an account's links that are topical
+    rho0: float  # on mu: an account's links that are not topical. 0 makes the model Link-LDA
+    rho1: float  # on mu: its topical links
+
+    @property
+    def rho(self) -> tuple[float, float]:
+        return self.rho0, self.rho1

@@ -44,11 +44,11 @@ class Sampler:
 
     def random_states(self, block: Block, number: int) -> States:
         random = np.random.default_rng(self._stream(number, 0))
+        words, links = (random.integers(self.topics, size=len(uses.owners)) for uses in block[1:])
+        topical = random.random(len(links)) * sum(self.priors.rho) >= self.priors.rho0
         return States(
-            *(
-                random.integers(outcomes, size=len(uses.owners)).astype(index_type(outcomes))
-                for uses, outcomes in ((block.words, self.topics), (block.links, 2 * self.topics))
-            )
+            words.astype(index_type(self.topics)),
+            (2 * links + topical).astype(index_type(2 * self.topics)),
         )
 
     def states_like(self, block: Block, number: int, counts: Counts, earlier: Interests) -> States:
@@ -94,7 +94,7 @@ class Sampler:
         stream: np.random.SeedSequence,
         counted: bool = True,
     ) -> None:
-        _, beta, gamma, epsilon, _ = self.priors
+        _, beta, gamma, epsilon, *_ = self.priors
         width, generator = working.mix.shape[1], stream.generate_state(GENERATOR_WORDS)
         scratch = aligned_zeros(2, LANES * width, np.float32)
         words = self._columns(counts.word_totals, beta, beta, self.terms)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from followlens.blocks.arrays import checksum, read_arrays, write_arrays
-from followlens.models.block import Block, Ints
+from followlens.blocks.corpus import read_block
+from followlens.models.block import Block, Ints, Uses
 from followlens.models.counts import Counts, States
 from followlens.models.estimates import Floats
 from followlens.models.likelihood import account_part
@@ -43,6 +44,13 @@ class BlockStep:
     step: Step
     warm_start: WarmStart | None = None
 
+    def block(self, number: int) -> Block:
+        block = read_block(self.storage, self.plan.corpus.corpus_id, number)
+        if self.plan.kind != "lda":
+            return block
+        items, starts, owners = block.links
+        return block._replace(links=Uses(items[:0], starts[:1], owners[:0]))
+
     def run(
         self, number: int, block: Block, counts: Counts, held: BlockState | None, *, hand_over: bool
     ) -> tuple[BlockState, Outcome]:
@@ -62,9 +70,9 @@ class BlockStep:
         if step.end == plan.sweeps:
             means = (sums / np.float32(plan.averaged_steps) for sums in state[2:])
             result = AccountCounts(block.accounts, *means)
-            write_account_counts(self.storage, plan.run_id, number, result)
+            write_account_counts(self.storage, plan.key, number, result)
         elif step.checkpoint or hand_over:
-            path = generation_path(plan.run_id, step.end, block_file(number))
+            path = generation_path(plan.key, step.end, block_file(number))
             write_arrays(self.storage, path, state._asdict(), durable=step.checkpoint)
         return state, Outcome(log_joint, checksum(state._asdict()) if step.checkpoint else "")
 
@@ -75,7 +83,7 @@ class BlockStep:
         return self.plan.sampler.states_like(block, number, counts, earlier)
 
     def _read(self, number: int, sweep: int) -> BlockState:
-        path = generation_path(self.plan.run_id, sweep, block_file(number))
+        path = generation_path(self.plan.key, sweep, block_file(number))
         return BlockState(**{k: v.copy() for k, v in read_arrays(self.storage, path).items()})
 
 

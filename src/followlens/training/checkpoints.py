@@ -1,4 +1,4 @@
-"""Generations of a run's state under `checkpoints/<run id>/<sweep>/`.
+"""Generations of a run's state under `checkpoints/<model key>/<sweep>/`.
 
 A generation with a manifest is a checkpoint. The manifest is written last and holds each file's
 checksum. Generations without one are the Spark engine's hand-over from a step to the next.
@@ -13,6 +13,7 @@ import pyarrow as pa
 from followlens.blocks.arrays import checksum, read_arrays, write_arrays
 from followlens.models.counts import Counts, Sparse
 from followlens.storage import Storage
+from followlens.training.model import Key
 from followlens.training.plan import Plan
 from followlens.workers import Workers
 
@@ -37,8 +38,8 @@ class Progress:
         return cls(plan.sampler.new_counts(), plan.sampler.new_counts(np.float32))
 
 
-def generation_path(run_id: int, sweep: int, name: str) -> str:
-    return f"{_folder(run_id, sweep)}/{name}"
+def generation_path(key: Key, sweep: int, name: str) -> str:
+    return f"{_folder(key, sweep)}/{name}"
 
 
 def block_file(number: int) -> str:
@@ -52,40 +53,40 @@ def save_checkpoint(
     files = {block_file(number): value for number, value in enumerate(block_checksums)}
     for name, counts in _driver_files(progress).items():
         arrays = counts.to_sparse()._asdict()
-        write_arrays(storage, generation_path(plan.run_id, sweep, name), arrays)
+        write_arrays(storage, generation_path(plan.key, sweep, name), arrays)
         files[name] = checksum(arrays)
     manifest = {"plan": plan.fingerprint, "trace": progress.trace, "files": files}
-    storage.write_manifest(_manifest_path(plan.run_id, sweep), FORMAT, manifest)
-    prune(storage, plan.run_id, sweep)
+    storage.write_manifest(_manifest_path(plan.key, sweep), FORMAT, manifest)
+    prune(storage, plan.key, sweep)
 
 
 def resume(storage: Storage, plan: Plan, workers: Workers) -> Progress:
     """The newest sound checkpoint of this plan, or the start. Discards all that came after it."""
     progress = Progress.at_start(plan)
-    for sweep in reversed(_generations(storage, plan.run_id)):
+    for sweep in reversed(_generations(storage, plan.key)):
         trace = _verify(storage, plan, sweep, workers)
         if trace is None:
-            storage.delete(_folder(plan.run_id, sweep))
+            storage.delete(_folder(plan.key, sweep))
             continue
         for name, counts in _driver_files(progress).items():
-            counts.add_sparse(read_sparse(storage, generation_path(plan.run_id, sweep, name)))
+            counts.add_sparse(read_sparse(storage, generation_path(plan.key, sweep, name)))
         progress.counts.add_up()
         progress.sweep, progress.trace = sweep, trace
-        log.info("Resuming run %d from its checkpoint at sweep %d", plan.run_id, sweep)
+        log.info("Resuming run %s from its checkpoint at sweep %d", plan.key, sweep)
         break
     return progress
 
 
-def prune(storage: Storage, run_id: int, current: int) -> None:
+def prune(storage: Storage, key: Key, current: int) -> None:
     """Keeps the current generation and the newest checkpoints."""
-    sweeps = _generations(storage, run_id)
-    saved = [sweep for sweep in sweeps if storage.exists(_manifest_path(run_id, sweep))]
+    sweeps = _generations(storage, key)
+    saved = [sweep for sweep in sweeps if storage.exists(_manifest_path(key, sweep))]
     for sweep in set(sweeps) - {current, *saved[-_KEPT:]}:
-        storage.delete(_folder(run_id, sweep))
+        storage.delete(_folder(key, sweep))
 
 
-def discard_checkpoints(storage: Storage, run_id: int) -> None:
-    storage.delete(f"{CHECKPOINTS}/{run_id}")
+def discard_checkpoints(storage: Storage, key: Key) -> None:
+    storage.delete(f"{CHECKPOINTS}/{key}")
 
 
 def read_sparse(storage: Storage, path: str) -> Sparse:
@@ -96,20 +97,18 @@ def _verify(
     storage: Storage, plan: Plan, sweep: int, workers: Workers
 ) -> list[tuple[int, float]] | None:
     """The checkpoint's trace, if it is whole and belongs to the plan."""
-    run_id = plan.run_id
-    if not storage.exists(_manifest_path(run_id, sweep)):
+    key = plan.key
+    if not storage.exists(_manifest_path(key, sweep)):
         return None
 
     def is_sound(file: tuple[str, str]) -> bool:
         try:
-            return (
-                checksum(read_arrays(storage, generation_path(run_id, sweep, file[0]))) == file[1]
-            )
+            return checksum(read_arrays(storage, generation_path(key, sweep, file[0]))) == file[1]
         except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
             return False
 
     try:
-        manifest = storage.read_manifest(_manifest_path(run_id, sweep), FORMAT)
+        manifest = storage.read_manifest(_manifest_path(key, sweep), FORMAT)
         if manifest["plan"] != plan.fingerprint:
             log.warning("Skipping the checkpoint at sweep %d: it is of other settings", sweep)
             return None
@@ -125,13 +124,13 @@ def _driver_files(progress: Progress) -> dict[str, Counts]:
     return {"counts.arrow": progress.counts, "sums.arrow": progress.sums}
 
 
-def _generations(storage: Storage, run_id: int) -> list[int]:
-    return [int(name) for name in storage.names(f"{CHECKPOINTS}/{run_id}") if name.isdigit()]
+def _generations(storage: Storage, key: Key) -> list[int]:
+    return [int(name) for name in storage.names(f"{CHECKPOINTS}/{key}") if name.isdigit()]
 
 
-def _folder(run_id: int, sweep: int) -> str:
-    return f"{CHECKPOINTS}/{run_id}/{sweep:07}"
+def _folder(key: Key, sweep: int) -> str:
+    return f"{CHECKPOINTS}/{key}/{sweep:07}"
 
 
-def _manifest_path(run_id: int, sweep: int) -> str:
-    return generation_path(run_id, sweep, "manifest.json")
+def _manifest_path(key: Key, sweep: int) -> str:
+    return generation_path(key, sweep, "manifest.json")

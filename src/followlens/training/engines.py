@@ -4,7 +4,6 @@ from functools import partial
 from typing import Protocol
 
 from followlens.blocks.arrays import write_arrays
-from followlens.blocks.corpus import read_block
 from followlens.models.block import Block
 from followlens.models.counts import Counts
 from followlens.training.block_step import BlockState, BlockStep, Outcome
@@ -38,7 +37,7 @@ class ThreadEngine:
 
         def step(number: int) -> Outcome:
             if number not in self._blocks:
-                self._blocks[number] = read_block(work.storage, corpus.corpus_id, number)
+                self._blocks[number] = work.block(number)
             self._states[number], outcome = work.run(
                 number, self._blocks[number], counts, self._states.get(number), hand_over=False
             )
@@ -74,7 +73,7 @@ class SparkEngine:
             counts.add_sparse(read_sparse(storage, _tally_path(work, share)))
             storage.delete(_tally_path(work, share))
         storage.delete(_shared_path(work))
-        prune(storage, work.plan.run_id, work.step.end)
+        prune(storage, work.plan.key, work.step.end)
         return [outcome for outcomes in results for outcome in outcomes]
 
 
@@ -85,7 +84,7 @@ def _step_blocks(work: BlockStep, numbers: range) -> list[Outcome]:
     counts.add_up()
     outcomes = []
     for number in numbers:
-        block = read_block(storage, plan.corpus.corpus_id, number)
+        block = work.block(number)
         state, outcome = work.run(number, block, counts, None, hand_over=True)
         tally.tally(block, state.states)
         outcomes.append(outcome)
@@ -94,9 +93,9 @@ def _step_blocks(work: BlockStep, numbers: range) -> list[Outcome]:
 
 
 def _shared_path(work: BlockStep) -> str:
-    return generation_path(work.plan.run_id, work.step.end, "shared.arrow")
+    return generation_path(work.plan.key, work.step.end, "shared.arrow")
 
 
 def _tally_path(work: BlockStep, numbers: range) -> str:
     name = f"tally-{numbers.start}-{numbers.stop}.arrow"
-    return generation_path(work.plan.run_id, work.step.end, name)
+    return generation_path(work.plan.key, work.step.end, name)

@@ -57,7 +57,7 @@ def train(
             save_checkpoint(storage, plan, step.end, progress, [o.checksum for o in outcomes])
         after_step(progress)
     model = _store_model(storage, plan, progress, engine.name)
-    discard_checkpoints(storage, plan.run_id)
+    discard_checkpoints(storage, plan.key)
     return model
 
 
@@ -66,8 +66,8 @@ def _store_model(storage: Storage, plan: Plan, progress: Progress, engine: str) 
     means.table /= np.float32(plan.averaged_steps)
     k = sampler.topics
     counts = TopicCounts(means.words[:, :k], means.followees[:, :k], means.followees[:, k])
-    write_topic_counts(storage, plan.run_id, counts)
-    copy_names(storage, corpus, plan.run_id)
+    write_topic_counts(storage, plan.key, counts)
+    copy_names(storage, corpus, plan.key)
     popular = float(counts.popularity.sum(dtype=np.float64))
     model = Model(
         run_id=plan.run_id,
@@ -80,6 +80,7 @@ def _store_model(storage: Storage, plan: Plan, progress: Progress, engine: str) 
         warm_start=plan.base.run_id if plan.base else None,
         content_share=1 - popular / corpus.link_count if corpus.link_count else 0.0,
         trace=progress.trace,
+        kind=plan.kind,
     )
     commit_model(storage, model)
     return model

@@ -4,14 +4,14 @@ It holds counts averaged over the last sweeps. `models.estimates.smooth` turns t
 parameters, with K topics, V terms and M accounts:
 
     theta = smooth(account topics, their row sums,    alpha,   K)
-    mu    = smooth(topical links,  the account's links, rho,   2)
+    mu    = content_share(topical links, the account's links, priors)
     phi   = smooth(words,          their column sums, beta,    V)
     sigma = smooth(followees,      their column sums, gamma,   M)
     pi    = smooth(popularity,     its sum,           epsilon, M)
 """
 
 from dataclasses import asdict, dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from followlens.blocks.arrays import read_arrays, write_arrays
 from followlens.blocks.corpus import Corpus, accounts_path, vocabulary_path
@@ -22,6 +22,15 @@ from followlens.storage import Storage
 
 FORMAT = 1
 MODELS = "models"
+
+# Link-LDA is FLDA with every link topical, and LDA is FLDA with no links.
+Kind = Literal["flda", "link-lda", "lda"]
+# A model's folder: a run's id for its FLDA model, and a folder inside that for another kind.
+Key = int | str
+
+
+def key_of(run_id: int, kind: Kind) -> Key:
+    return run_id if kind == "flda" else f"{run_id}/{kind}"
 
 
 class TopicCounts(NamedTuple):
@@ -52,45 +61,50 @@ class Model:
     warm_start: int | None  # the run that it started from
     content_share: float  # of all links, those credited to a topic
     trace: list[tuple[int, float]]  # (sweep, log joint per sample)
+    kind: Kind = "flda"
+
+    @property
+    def key(self) -> Key:
+        return key_of(self.run_id, self.kind)
 
     @property
     def log_likelihood(self) -> float:
         return self.trace[-1][1]
 
 
-def model_path(run_id: int, name: str) -> str:
-    return f"{MODELS}/{run_id}/{name}"
+def model_path(key: Key, name: str) -> str:
+    return f"{MODELS}/{key}/{name}"
 
 
-def copy_names(storage: Storage, corpus: Corpus, run_id: int) -> None:
+def copy_names(storage: Storage, corpus: Corpus, key: Key) -> None:
     """Gives the model its own copy of the tables that say who and what the numbers stand for."""
-    storage.copy(accounts_path(corpus.corpus_id), model_path(run_id, "accounts.parquet"))
-    storage.copy(vocabulary_path(corpus.corpus_id), model_path(run_id, "vocabulary.parquet"))
+    storage.copy(accounts_path(corpus.corpus_id), model_path(key, "accounts.parquet"))
+    storage.copy(vocabulary_path(corpus.corpus_id), model_path(key, "vocabulary.parquet"))
 
 
-def write_topic_counts(storage: Storage, run_id: int, counts: TopicCounts) -> None:
-    write_arrays(storage, model_path(run_id, "topics.arrow"), counts._asdict())
+def write_topic_counts(storage: Storage, key: Key, counts: TopicCounts) -> None:
+    write_arrays(storage, model_path(key, "topics.arrow"), counts._asdict())
 
 
-def read_topic_counts(storage: Storage, run_id: int) -> TopicCounts:
-    return TopicCounts(**read_arrays(storage, model_path(run_id, "topics.arrow")))
+def read_topic_counts(storage: Storage, key: Key) -> TopicCounts:
+    return TopicCounts(**read_arrays(storage, model_path(key, "topics.arrow")))
 
 
-def write_account_counts(storage: Storage, run_id: int, block: int, counts: AccountCounts) -> None:
-    write_arrays(storage, _account_counts_path(run_id, block), counts._asdict())
+def write_account_counts(storage: Storage, key: Key, block: int, counts: AccountCounts) -> None:
+    write_arrays(storage, _account_counts_path(key, block), counts._asdict())
 
 
-def read_account_counts(storage: Storage, run_id: int, block: int) -> AccountCounts:
-    return AccountCounts(**read_arrays(storage, _account_counts_path(run_id, block)))
+def read_account_counts(storage: Storage, key: Key, block: int) -> AccountCounts:
+    return AccountCounts(**read_arrays(storage, _account_counts_path(key, block)))
 
 
 def commit_model(storage: Storage, model: Model) -> None:
     manifest = asdict(model) | {"priors": model.priors._asdict()}
-    storage.write_manifest(model_path(model.run_id, "manifest.json"), FORMAT, manifest)
+    storage.write_manifest(model_path(model.key, "manifest.json"), FORMAT, manifest)
 
 
-def find_model(storage: Storage, run_id: int) -> Model | None:
-    path = model_path(run_id, "manifest.json")
+def find_model(storage: Storage, key: Key) -> Model | None:
+    path = model_path(key, "manifest.json")
     if not storage.exists(path):
         return None
     manifest = storage.read_manifest(path, FORMAT)
@@ -100,5 +114,5 @@ def find_model(storage: Storage, run_id: int) -> Model | None:
     return Model(**manifest)
 
 
-def _account_counts_path(run_id: int, block: int) -> str:
-    return model_path(run_id, f"blocks/{block:05}.arrow")
+def _account_counts_path(key: Key, block: int) -> str:
+    return model_path(key, f"blocks/{block:05}.arrow")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import xxhash
 
@@ -11,7 +11,7 @@ from followlens.models.priors import Priors
 from followlens.models.sampler import Sampler
 from followlens.models.vectors import LANES
 from followlens.settings.training import ModelSettings
-from followlens.training.model import Model
+from followlens.training.model import Key, Kind, Model, key_of
 
 COLD_SWEEPS = 500
 WARM_SWEEPS = 100
@@ -41,6 +41,11 @@ class Plan:
     sync_every: int
     averaged_share: float
     base: Model | None  # the model to start from
+    kind: Kind
+
+    @property
+    def key(self) -> Key:
+        return key_of(self.run_id, self.kind)
 
     @property
     def fingerprint(self) -> str:
@@ -71,23 +76,34 @@ class Plan:
 
 
 def make_plan(
-    run_id: int, corpus: Corpus, settings: ModelSettings, base: Model | None = None
+    run_id: int,
+    corpus: Corpus,
+    settings: ModelSettings,
+    base: Model | None = None,
+    kind: Kind = "flda",
 ) -> Plan:
+    if kind == "lda":
+        corpus = replace(corpus, link_count=0)
     interleave = settings.interleave and corpus.sample_count >= _SMALLEST_INTERLEAVED
     sampler = Sampler(
         corpus.term_count,
         corpus.account_count,
         base.topics if base else settings.topics or usual_topics(corpus),
-        priors_of(settings),
+        priors_of(settings, kind),
         settings.seed,
         walkers=LANES if interleave else 1,
     )
     sweeps = settings.sweeps or (WARM_SWEEPS if base else COLD_SWEEPS)
-    return Plan(run_id, corpus, sampler, sweeps, settings.sync_every, settings.averaged_share, base)
+    return Plan(
+        run_id, corpus, sampler, sweeps, settings.sync_every, settings.averaged_share, base, kind
+    )
 
 
-def priors_of(settings: ModelSettings) -> Priors:
-    return Priors(*(getattr(settings, name) for name in Priors._fields))
+def priors_of(settings: ModelSettings, kind: Kind = "flda") -> Priors:
+    rho0 = 0.0 if kind == "link-lda" else settings.rho
+    return Priors(
+        settings.alpha, settings.beta, settings.gamma, settings.epsilon, rho0, settings.rho
+    )
 
 
 def usual_topics(corpus: Corpus) -> int:

@@ -29,7 +29,7 @@ class WarmStart:
     def between(cls, storage: Storage, base: Model, corpus: Corpus) -> "WarmStart":
         def earlier(path: str, name: str, column: str) -> Ints:
             now = storage.read_table(path, [column])[column]
-            before = storage.read_table(model_path(base.run_id, name), [column])[column]
+            before = storage.read_table(model_path(base.key, name), [column])[column]
             return pc.index_in(now, before).fill_null(-1).to_numpy()
 
         return cls(
@@ -39,7 +39,7 @@ class WarmStart:
         )
 
     def fill(self, storage: Storage, counts: Counts) -> None:
-        before, k = read_topic_counts(storage, self.base.run_id), counts.topics
+        before, k = read_topic_counts(storage, self.base.key), counts.topics
         for table, source, numbers in (
             (counts.words[:, :k], before.words, self.terms),
             (counts.followees[:, :k], before.followees, self.accounts),
@@ -55,7 +55,7 @@ class WarmStart:
         topical = np.zeros(len(wanted))
         holders = np.searchsorted(self.base.corpus.boundaries, wanted[wanted >= 0], "right") - 1
         for number in np.unique(holders).tolist():
-            before = read_account_counts(storage, self.base.run_id, number)
+            before = read_account_counts(storage, self.base.key, number)
             _, here, there = np.intersect1d(wanted, before.accounts, return_indices=True)
             topics[here], topical[here] = before.topics[there], before.topical_links[there]
         links = np.bincount(block.links.owners, minlength=len(wanted))
@@ -67,7 +67,7 @@ def can_start_from(storage: Storage, base: Model, corpus: Corpus, settings: Mode
     # A corpus that hovers around a step of the topic ladder keeps its topics.
     usual = usual_topics(corpus)
     fits = settings.topics == base.topics if settings.topics else 0.4 <= base.topics / usual <= 2.5
-    if not fits or (base.priors, base.seed) != (priors_of(settings), settings.seed):
+    if not fits or (base.priors, base.seed) != (priors_of(settings, base.kind), settings.seed):
         return False
     if base.corpus.corpus_id == corpus.corpus_id:
         return False

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from followlens.errors import FollowlensError
 from followlens.models.block import Ints
-from followlens.models.estimates import Floats, smooth
+from followlens.models.estimates import Floats, content_share, smooth
 from followlens.storage import Storage
 from followlens.text.folding import folding_table, word_pattern
 from followlens.training.model import (
@@ -84,7 +84,7 @@ class RunTables:
             for batch in pq.ParquetFile(source).iter_batches():
                 numbers = np.arange(start, start + len(batch))
                 following = batch["following"].to_numpy()
-                mu = smooth(topical_links[numbers], following, self._priors.rho, 2)
+                mu = content_share(topical_links[numbers], following, self._priors)
                 yield {
                     **dict(zip(batch.column_names, batch.columns, strict=True)),
                     "account": numbers,
