@@ -12,7 +12,21 @@ from followlens.cli.output import printable
 from followlens.errors import FollowlensError
 
 # Each of these modules lists its click commands in COMMANDS.
-_MODULES = ["demo", "stages", "files", "crawl", "text", "answers", "database"]
+_MODULES = [
+    "demo",
+    "stages",
+    "files",
+    "crawl",
+    "text",
+    "answers",
+    "status",
+    "database",
+    "airflow",
+    "evaluate",
+    "recommend",
+    "forget",
+    "sharing",
+]
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -12,6 +12,9 @@ from followlens.errors import FollowlensError
 from followlens.settings.corpus import CorpusSettings
 from followlens.settings.crawl import CrawlSettings
 from followlens.settings.database import DatabaseSettings
+from followlens.settings.operations import OperationsSettings
+from followlens.settings.recommend import RecommendSettings
+from followlens.settings.search import SearchSettings
 from followlens.settings.spark import SparkSettings
 from followlens.settings.training import TrainingSettings
 
@@ -20,7 +23,15 @@ DEFAULT_HOME = Path("~/.followlens")
 
 
 class Settings(
-    BaseSettings, CorpusSettings, CrawlSettings, DatabaseSettings, SparkSettings, TrainingSettings
+    BaseSettings,
+    CorpusSettings,
+    CrawlSettings,
+    DatabaseSettings,
+    OperationsSettings,
+    SearchSettings,
+    RecommendSettings,
+    SparkSettings,
+    TrainingSettings,
 ):
     model_config = SettingsConfigDict(
         env_prefix="FOLLOWLENS_",
