@@ -137,3 +137,17 @@ def test_ids_that_could_collide_are_not_merged(storage, first, second, merged):
         with pytest.raises(FollowlensError, match="could collide"):
             add_batch(storage, network=second, follow=follows(2))
     assert followers(storage) == ([1, 2] if merged else [1])
+
+
+@pytest.mark.parametrize("failure", [OSError("longer than asked for"), ValueError("cut short")])
+def test_a_manifest_that_changes_under_its_reader_is_read_again(storage, monkeypatch, failure):
+    add_batch(storage, follow=follows(1))
+    rewrite.compact(storage)
+    read = storage.read_manifest
+
+    def fail_once(*_):
+        monkeypatch.setattr(storage, "read_manifest", read)
+        raise failure
+
+    monkeypatch.setattr(storage, "read_manifest", fail_once)
+    assert followers(storage) == [1]

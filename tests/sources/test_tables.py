@@ -69,6 +69,7 @@ SAVED_AS = {
     "other names": as_csv([["Tweet ID", "Author-Id ", "Date (UTC)", "Content"], *ROWS[1:]]),
     "reversed": as_csv([row[::-1] for row in ROWS]),
     "kept as text": CLEAN.replace(",11,", ',"=""11""",'),
+    "wide digits": CLEAN.replace(",11,", ",１１,"),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),

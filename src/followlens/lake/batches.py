@@ -4,10 +4,9 @@ A writer commits by adding one manifest of its own, so writers never wait for ea
 rewrite (compaction, undo, purge) folds those manifests into the index, which it replaces whole.
 """
 
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
+from followlens.lake.manifests import read_if_present
 from followlens.storage import Storage
 
 DATA = "lake/data"
@@ -55,13 +54,8 @@ def list_batches(storage: Storage) -> list[Batch]:
 
 def read_contents(storage: Storage) -> Contents:
     # Manifests first: one that vanishes meanwhile is in the index by the time that is read.
-    pending = []
-    for name in storage.names(MANIFESTS):
-        with suppress(FileNotFoundError):
-            pending.append(_parse(storage.read_manifest(f"{MANIFESTS}/{name}", _FORMAT)))
-    contents = Contents()
-    if storage.exists(_INDEX):
-        contents = _parse(storage.read_manifest(_INDEX, _FORMAT))
+    pending = [_read(storage, f"{MANIFESTS}/{name}") for name in storage.names(MANIFESTS)]
+    contents = _read(storage, _INDEX)
     for manifest in pending:
         if manifest.batches.keys().isdisjoint(contents.batches):
             contents.batches |= manifest.batches
@@ -97,7 +91,10 @@ def _write(storage: Storage, path: str, contents: Contents) -> None:
     storage.write_manifest(path, _FORMAT, manifest)
 
 
-def _parse(manifest: dict[str, Any]) -> Contents:
+def _read(storage: Storage, path: str) -> Contents:
+    manifest = read_if_present(storage, path, _FORMAT)
+    if manifest is None:
+        return Contents()
     return Contents(
         {batch["id"]: Batch(**batch) for batch in manifest["batches"]},
         [LakeFile(**file | {"batches": tuple(file["batches"])}) for file in manifest["files"]],

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import psutil
 
 from followlens.errors import FollowlensError
+from followlens.lake.manifests import read_if_present
 from followlens.storage import Storage
 
 _FOLDER = "lake/leases"
@@ -71,9 +72,8 @@ def live_names(storage: Storage) -> set[str]:
     """The leases that are held. Those of dead processes are cleared."""
     live = set()
     for name in storage.names(_FOLDER):
-        try:
-            holder = storage.read_manifest(f"{_FOLDER}/{name}", _FORMAT)
-        except FileNotFoundError:
+        holder = read_if_present(storage, f"{_FOLDER}/{name}", _FORMAT)
+        if holder is None:
             continue
         died = holder["host"] == _host() and not psutil.pid_exists(holder["pid"])
         if died or holder["until"] < time.time():

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 NULL = pa.scalar(None, pa.string())
 _BLANKS = pa.array(["", '""', "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "<NA>"])
-_BLANKS = pa.concat_arrays([_BLANKS, pa.array(["NULL", "null", "None", r"\N"])])
+_BLANKS = pa.concat_arrays([_BLANKS, pa.array(["-", "NULL", "null", "None", r"\N"])])
 # 1.5E+18, a float past 2^53, or digits in groups.
 _RUINED = r"^(\d+([.,]\d+[eE]\+?|[eE]\+)\d+|\d{16,}[.,]0+|\d{1,3}(,\d{3})+|#[A-Z/0]+[!?])$"
 _MAX_ID = 500
@@ -54,6 +54,9 @@ def ids(column: pa.Array, field: str, problems: Problems) -> pa.Array:
     if not _all_digits(column):
         column = values(column)
     if not _all_digits(column):
+        wide = pc.match_substring_regex(column, "^[０-９]+$")
+        if pc.any(wide).as_py():
+            column = pc.if_else(wide, pc.utf8_normalize(column, "NFKC"), column)
         # Spreadsheets keep a number as text with ="..." or ', and pandas appends .0.
         column = pc.replace_substring_regex(
             column, r"""^(?:="(\d+)"|'(\d+)|(\d{1,15})[.,]0+)$""", r"\1\2\3"
