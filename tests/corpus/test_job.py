@@ -98,9 +98,10 @@ def test_handles_join_real_ids_unless_ambiguous(storage, build):
 
 def test_counted_terms_are_folded_capped_and_not_doubled(storage, build):
     terms = [("a", "#Tea", 2), ("a", "tea", 1), ("a", "101", 4), ("a", "Oat milk", 1)]
+    terms += [("a", "#1", 1), ("a", "The", 1)]
     add(storage, term=terms)
     add(storage, term=terms)
-    assert build()[0] == {"a tea": 3, "a 101": 4, "a oat milk": 1}
+    assert build()[0] == {"a tea": 3, "a 101": 4, "a oat milk": 1, "a #1": 1}
 
 
 def test_no_account_outgrows_the_sampler(storage, settings, threads):

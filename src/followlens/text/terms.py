@@ -35,7 +35,7 @@ def spell_terms(words: pl.Series) -> pl.Series:
     unusual = words.str.contains("[^ -~]").arg_true()
     folded.scatter(unusual, pl.Series(map(fold, words.gather(unusual)), dtype=pl.String))
     tidy = folded.str.replace_all(" {2,}", " ").str.strip_chars(" ")
-    return tidy.str.replace(r"^#+|^\$(\p{L})", "${1}")
+    return tidy.str.replace(r"^#+(.*\p{L})|^\$(\p{L})", "${1}${2}")
 
 
 def post_terms(
