@@ -54,6 +54,9 @@ def run(*arguments: object, **variables: str) -> tuple[float, float]:
 
 
 def compare(path: Path, count: int, peer: str, peer_code: str | None) -> None:
+    with path.open("rb") as file:  # so that both sides find it in the page cache
+        while file.read(1 << 20):
+            pass
     with tempfile.TemporaryDirectory(dir=path.parent) as lake:
         seconds, peak = run("-m", "followlens", "import", path, FOLLOWLENS_STORAGE_ROOT=lake)
         line = f"{path.name}: {seconds:.2f} s, {count / seconds:,.0f} posts/s, {peak:.0f} MB"
