@@ -30,10 +30,18 @@ with httpx.Client(base_url=sys.argv[1], trust_env=False) as client:
     for path, query in json.load(sys.stdin):
         client.get(path, params=query).json()
 """
-RANKED = """
-SELECT account_id FROM analytics.topic_influencers WHERE rank <= {top} AND topic_id =
-    (SELECT topic_id FROM analytics.query_topics('{word}') ORDER BY weight DESC LIMIT 1)
+# A niche can be split over several topics, so each way to ask for it is scored.
+_TOPIC = """
+SELECT account_id FROM analytics.topic_influencers WHERE rank <= {top} AND topic_id = (
+    SELECT topic_id FROM analytics.query_topics('{word}') JOIN analytics.topics USING (topic_id)
+    ORDER BY %s DESC LIMIT 1
+)
 """
+QUERIES = {
+    "search": "SELECT account_id FROM analytics.search_influencers('{word}', {top})",
+    "the query's largest topic": _TOPIC % "link_share",
+    "the query's first topic": _TOPIC % "weight",
+}
 
 
 def plain_loop_seconds(server: BlueskyServer) -> float:
@@ -65,10 +73,16 @@ def measure(arguments: argparse.Namespace, home: Path) -> None:
             return
 
     followlens(home, "run")
-    query = RANKED.format(top=TOP, word=names.word(NICHE, 0, topics))
-    rows = json.loads(followlens(home, "sql", query, "--format", "json").stdout)
+    score(world, home)
+
+
+def score(world: World, home: Path) -> None:
     truth = {did(names.account_id(account)) for account in world.influencers(NICHE, TOP)}
-    print(f"Found {len(truth & {row['account_id'] for row in rows})} of the niche's top {TOP}")
+    for name, query in QUERIES.items():
+        query = query.format(top=TOP, word=names.word(NICHE, 0, world.shape.topics))
+        rows = json.loads(followlens(home, "sql", query, "--format", "json").stdout)
+        found = truth & {row["account_id"] for row in rows}
+        print(f"{len(found)} of the niche's top {TOP}, by {name}")
 
 
 def main() -> None:

@@ -123,3 +123,11 @@ def test_a_deactivated_account_does_not_lose_its_posts(home, bluesky, society, s
     society["wren"].state = "deactivated"
     home.crawl(bluesky, "seed")
     assert home.tombstones() == {did("wren"): "deleted"}
+
+
+def test_a_removed_bio_is_overwritten(home, server, society):
+    society["seed"].bio = "my address"
+    home.crawl(server, "seed")
+    society["seed"].bio = ""
+    home.crawl(server)
+    assert home.newest("account")[server.account_id("seed")]["bio"] == ""

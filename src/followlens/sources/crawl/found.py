@@ -77,8 +77,12 @@ class Found:
             records.removal(reason, post_id=post_id)
         for one in self.profiles.values():
             if one.account_id not in hidden:
-                about = one.name, one.bio, one.follower_count, one.profile_url, one.is_bot
-                records.account(one.account_id, one.handle, *about)
+                # Null means unknown, and would leave a bio that its owner removed in place.
+                blank = "" if one.is_whole else None
+                about = one.follower_count, one.profile_url, one.is_bot
+                records.account(
+                    one.account_id, one.handle, one.name or blank, one.bio or blank, *about
+                )
         for post in self.posts.values():
             _write_post(records, post, hidden)
         for follower, followees in self.follows.items():
