@@ -7,6 +7,7 @@ scores both.
 
 import argparse
 import time
+import warnings
 
 import numpy as np
 import tomotopy
@@ -43,19 +44,22 @@ def run_tomotopy(words, terms, topics, sweeps, cores, seed):
 
 def compare(storage, corpus, words, workers, topics, sweeps, seed, race):
     theirs, target = run_tomotopy(words, corpus.term_count, topics, sweeps, workers.slots, seed)
-    model, _, ours = timed_run(storage, corpus, workers, topics=topics, sweeps=sweeps, seed=seed)
+    model, times, ours = timed_run(
+        storage, corpus, workers, topics=topics, sweeps=sweeps, seed=seed
+    )
     samples = corpus.sample_count * sweeps / 1e6
     print(
         f"  seed {seed}: words {samples / ours:.1f}M/s, tomotopy {samples / theirs:.1f}M/s:"
         f" {theirs / ours:.2f}x. Log joint {model.log_likelihood:.4f} against {target:.4f}"
     )
     if race:
-        model, times, _ = timed_run(storage, corpus, workers, topics=topics, seed=seed)
+        if model.log_likelihood < target:
+            model, times, _ = timed_run(storage, corpus, workers, topics=topics, seed=seed)
         sweep = next((sweep for sweep, value in model.trace if value >= target), None)
         share = (
             f"at sweep {sweep}, in {times[sweep] / theirs:.2f} of its time" if sweep else "never"
         )
-        print(f"    a default run reaches tomotopy's log joint {share}")
+        print(f"    followlens reaches tomotopy's log joint {share}")
 
 
 def main():
@@ -66,6 +70,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--race", action="store_true", help="time reaching tomotopy's log joint")
     options = parser.parse_args()
+    warnings.filterwarnings("ignore", "The training result may differ")
 
     storage, whole = open_home()
     words, links = (read_pairs(storage, whole, side) for side in ("words", "links"))

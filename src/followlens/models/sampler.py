@@ -13,6 +13,8 @@ from followlens.models.kernel import Columns, resample
 from followlens.models.priors import Priors
 from followlens.models.vectors import GENERATOR_WORDS, LANES, aligned_zeros, padded, shape_of
 
+_FIRST_CONTENT_SHARE = 0.8
+
 
 class Interests(NamedTuple):
     """The counts that belong to a block's accounts."""
@@ -38,6 +40,9 @@ class Sampler:
     priors: Priors
     seed: int
     walkers: int = LANES
+    # With the paper's free mu, pi settles on the follows of one large community. Pooling adds this
+    # many times an account's links to its prior on mu, split as the whole network's links are.
+    pooling: float = 0.0
 
     def new_counts(self, dtype: type[np.generic] = np.int32) -> Counts:
         return Counts(self.terms, self.accounts, self.topics, dtype)
@@ -45,7 +50,7 @@ class Sampler:
     def random_states(self, block: Block, number: int) -> States:
         random = np.random.default_rng(self._stream(number, 0))
         words, links = (random.integers(self.topics, size=len(uses.owners)) for uses in block[1:])
-        topical = random.random(len(links)) * sum(self.priors.rho) >= self.priors.rho0
+        topical = random.random(len(links)) < (_FIRST_CONTENT_SHARE if self.priors.rho0 else 1)
         return States(
             words.astype(index_type(self.topics)),
             (2 * links + topical).astype(index_type(2 * self.topics)),
@@ -68,11 +73,13 @@ class Sampler:
         for sweep in sweeps:
             before = States(*map(np.copy, states)) if sweep != sweeps[-1] else None
             working = self._working(block, states)
+            pooled = self._pooled(working, counts)
+            working.reasons[:] += pooled
             self._resample(block, states, working, counts, self._stream(number, sweep))
             if before is not None:
                 _move(counts, block, before, states)
         topics = working.mix[:, : self.topics] - np.float32(self.priors.alpha)
-        return Interests(np.rint(topics), np.rint(working.reasons - self.priors.rho))
+        return Interests(np.rint(topics), np.rint(working.reasons - pooled - self.priors.rho))
 
     def _stream(self, number: int, sweep: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.seed, spawn_key=(number, sweep))
@@ -84,6 +91,11 @@ class Sampler:
             _count_interests(block, states, mix, reasons)
         mix[:, : self.topics] += np.float32(self.priors.alpha)
         return _Working(mix, reasons + self.priors.rho)
+
+    def _pooled(self, working: _Working, counts: Counts) -> Floats:
+        links = np.rint(working.reasons.sum(axis=1) - sum(self.priors.rho))
+        popular = counts.followee_totals[self.topics] / max(counts.followee_totals.sum(), 1)
+        return np.outer(self.pooling * links, [popular, 1 - popular])
 
     def _resample(
         self,

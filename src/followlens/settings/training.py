@@ -22,6 +22,13 @@ class ModelSettings(BaseModel):
     rho: float = Field(
         1.0, ge=1e-6, le=1e6, description="Prior on an account's content share (mu)."
     )
+    pooling: float = Field(
+        4.0,
+        ge=0,
+        le=1e3,
+        description="How firmly each account's content share is tied to the network's while "
+        "sampling, which keeps popularity from settling on one community. The paper has 0.",
+    )
     sync_every: int = Field(
         1, ge=1, le=1000, description="Sweeps between exchanges of counts among blocks."
     )

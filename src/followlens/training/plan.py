@@ -17,7 +17,7 @@ COLD_SWEEPS = 500
 WARM_SWEEPS = 100
 _MEASURE_EVERY = 10
 # (samples from which it applies, topics). A topic needs some thousands of samples to take shape.
-_TOPIC_LADDER = [(0, 5), (20_000, 10), (200_000, 25), (1_000_000, 50), (10_000_000, 100)]
+_TOPIC_LADDER = [(0, 5), (20_000, 10), (100_000, 25), (400_000, 50), (1_500_000, 100)]
 _SMALLEST_INTERLEAVED = 10_000  # samples; in fewer, the walkers' uses would be missed
 
 
@@ -92,6 +92,7 @@ def make_plan(
         priors_of(settings, kind),
         settings.seed,
         walkers=LANES if interleave else 1,
+        pooling=settings.pooling,
     )
     sweeps = settings.sweeps or (WARM_SWEEPS if base else COLD_SWEEPS)
     return Plan(
