@@ -1,6 +1,29 @@
+"""What the nightly tasks remember: the drop folder's imports, and the purged tombstones."""
+
+from alembic import op
+
 revision = "0003"
 down_revision = "0002"
 
+OPERATIONS = """
+-- Each look into the drop folder.
+CREATE TABLE catalog.drop_runs (
+    drop_id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    started_at timestamptz NOT NULL DEFAULT now(),
+    finished_at timestamptz,  -- NULL while it runs, and after a kill or an error
+    error text,
+    posts bigint NOT NULL DEFAULT 0,
+    follows bigint NOT NULL DEFAULT 0
+);
+
+-- Hashes of the names, sizes and times of what it has imported. A name may be a person's.
+CREATE TABLE catalog.dropped_entries (signature text PRIMARY KEY);
+
+-- Tombstones up to this time have been purged from the lake.
+CREATE TABLE catalog.purges (through timestamptz NOT NULL);
+INSERT INTO catalog.purges VALUES ('-infinity');
+"""
+
 
 def upgrade() -> None:
-    pass
+    op.execute(OPERATIONS)
