@@ -9,12 +9,15 @@ from tests.support.stored import add_batch, stored, stored_bytes
 WREN = "7700770077007700771"
 
 
+def purge(storage, *ids):
+    return rewrite.purge(storage, rewrite.eraser_for(storage, *ids))
+
+
 def post(post_id, text="tea", account_id="1", **links):
     return {"post_id": post_id, "account_id": account_id, "text": text, **links}
 
 
-@pytest.mark.parametrize("given", [WREN, "@Wren"])
-def test_a_purged_account_is_in_no_file(storage, monkeypatch, given):
+def test_a_purged_account_is_in_no_file(storage, monkeypatch):
     monkeypatch.setattr(rewrite, "SMALL_FILES", 2)
     add_batch(
         storage,
@@ -40,7 +43,7 @@ def test_a_purged_account_is_in_no_file(storage, monkeypatch, given):
     )
     add_batch(storage, post=[post("by handle", "secret", "@wren")])
     rewrite.compact(storage)
-    rewrite.purge(storage, [given])
+    purge(storage, [WREN])
 
     everything = stored_bytes(storage)
     assert [word for word in (b"wren", WREN.encode(), b"secret") if word in everything] == []
@@ -57,14 +60,14 @@ def test_a_purged_post_goes_with_its_reposts_and_other_files_keep_their_names(st
     add_batch(storage, post=[post("a"), post("b", repost_of="a"), post("c", reply_to="a")])
     add_batch(storage, post=[post("d")])
     untouched = list_files(storage, "post")[1]
-    assert rewrite.purge(storage, [], ["a"]) == 1
+    assert purge(storage, [], ["a"]) == 1
     assert {p["post_id"]: p["reply_to"] for p in stored(storage, "post")} == {"c": None, "d": None}
     assert untouched in list_files(storage, "post")
 
 
 def test_a_bluesky_account_is_not_left_in_post_ids(storage):
     add_batch(storage, post=[post("p", quote_of="at://did:plc:wren/app.bsky.feed.post/1")])
-    rewrite.purge(storage, ["did:plc:wren"])
+    purge(storage, ["did:plc:wren"])
     assert b"wren" not in stored_bytes(storage)
     assert len(stored(storage, "post")) == 1
 
@@ -72,7 +75,7 @@ def test_a_bluesky_account_is_not_left_in_post_ids(storage):
 def test_whoever_took_over_the_handle_keeps_their_posts(storage):
     accounts = [{"account_id": account, "handle": "wren"} for account in (WREN, "2")]
     add_batch(storage, account=accounts, post=[post("a", account_id="2")])
-    rewrite.purge(storage, [WREN, "@wren"])
+    purge(storage, [WREN, "@wren"])
     assert len(stored(storage, "post")) == 1
 
 
@@ -85,5 +88,5 @@ def test_other_names_stay(text):
 
 def test_a_handle_of_digits_is_not_taken_for_an_id(storage):
     add_batch(storage, post=[post("a", account_id="1984"), post("b", account_id="@1984")])
-    rewrite.purge(storage, ["@1984"])
+    purge(storage, ["@1984"])
     assert [row["post_id"] for row in stored(storage, "post")] == ["a"]

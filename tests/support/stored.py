@@ -24,10 +24,24 @@ def stored(storage, kind):
     return [row for table in tables for row in table.to_pylist()]
 
 
-def stored_bytes(storage):
-    """Every file under the root, listed or not, decompressed and in lower case."""
+def stored_files(storage):
+    """Every file under the root, listed or not: its name and content, decompressed, lower case."""
     paths = [path for path in Path(storage.uri).rglob("*") if path.is_file()]
-    return b"\n".join(
-        str(pq.read_table(p).to_pylist()).encode() if p.suffix == ".parquet" else p.read_bytes()
-        for p in paths
-    ).lower()
+    names = [str(path.relative_to(storage.uri)) for path in paths]
+    return {
+        name: (name.encode() + _content(p)).lower() for name, p in zip(names, paths, strict=True)
+    }
+
+
+def stored_bytes(storage):
+    return b"\n".join(stored_files(storage).values())
+
+
+def _content(path):
+    raw = path.read_bytes()
+    if raw.startswith(b"PAR1"):
+        file = pq.ParquetFile(path)
+        return f"{file.read().to_pydict()}{file.metadata.to_dict()}".encode()
+    if raw.startswith(b"ARROW1"):
+        return raw + str(pa.ipc.open_file(path).read_all().to_pydict()).encode()
+    return raw

@@ -55,8 +55,11 @@ CREATE TABLE catalog.erasures (
     id text COLLATE "C",
     reason text NOT NULL,
     erased_at timestamptz NOT NULL DEFAULT now(),
+    purged_at timestamptz,  -- NULL while stored copies may remain
+    batch bigint,  -- the import that brought it, if one did
     PRIMARY KEY (kind, id)
 );
+CREATE INDEX ON catalog.erasures (erased_at) WHERE purged_at IS NULL;
 
 CREATE FUNCTION catalog.honour_erasures() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

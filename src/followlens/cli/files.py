@@ -40,6 +40,18 @@ _READ_OPTIONS = options(
 )
 
 
+def _load_arrow() -> None:
+    """Arrow's first array loads pandas if it can, which is a third of these commands' start."""
+    if "pandas" not in sys.modules:
+        sys.modules["pandas"] = None  # type: ignore[assignment]
+        try:
+            import pyarrow
+
+            pyarrow.array([0])
+        finally:
+            del sys.modules["pandas"]
+
+
 def _read_options(columns: tuple[str, ...], **flags: Any) -> "ReadOptions":
     from followlens.lake.schema import handle_id
     from followlens.sources.options import ReadOptions
@@ -74,9 +86,9 @@ def import_(paths: tuple[Path, ...], batch_id: int | None, listing: bool, **flag
     """
     if bool(paths) + (batch_id is not None) + listing != 1:
         raise click.UsageError("Give paths to import, or --undo BATCH, or --list.")
+    _load_arrow()
     from followlens.lake.batches import list_batches
-    from followlens.lake.rewrite import undo
-    from followlens.pipeline.ingest import describe, import_paths
+    from followlens.pipeline.ingest import describe, import_paths, undo_import
     from followlens.settings import load_settings
     from followlens.storage import Storage
 
@@ -84,7 +96,7 @@ def import_(paths: tuple[Path, ...], batch_id: int | None, listing: bool, **flag
     if paths:
         click.echo(import_paths(settings, paths, _read_options(**flags)))
     elif batch_id is not None:
-        batch = undo(Storage(settings.storage_uri), batch_id)
+        batch = undo_import(settings, batch_id)
         click.echo(
             f"Took back {describe(batch.counts)} from {batch.source}. "
             "The published results change with the next `followlens run`."
@@ -103,6 +115,7 @@ def inspect(paths: tuple[Path, ...], **flags: Any) -> None:
 
     Nothing is stored and no service is needed. Bad rows are named on stderr.
     """
+    _load_arrow()
     from followlens.sources.walk import Walk
 
     Walk(paths, _read_options(**flags)).visit(_print_records)

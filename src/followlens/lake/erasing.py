@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from followlens.lake.rejects import BadRow
-from followlens.lake.schema import handle_id
+from followlens.lake.schema import NO_HANDLE, handle_id
 
 _MENTION = re.compile(
     r"(?:(?<![a-z0-9_])[@＠]|(?:https?://)?\b(?:(?:twitter|x)\.com|bsky\.app/profile)/)"
@@ -18,9 +18,19 @@ _LINKS = ["repost_of", "reply_to", "quote_of"]
 
 
 class Eraser:
-    """An id that starts with `@` is a handle, and its mentions are taken out of text as well."""
+    """An id that starts with `@` is a handle, and its mentions are taken out of text as well.
 
-    def __init__(self, account_ids: Iterable[str], post_ids: Iterable[str] = ()) -> None:
+    Display names are not unique, so they are only redacted, and never cost a record.
+    """
+
+    def __init__(
+        self,
+        account_ids: Iterable[str],
+        post_ids: Iterable[str] = (),
+        display_names: Iterable[str] = (),
+    ) -> None:
+        spelled = (re.findall(r"[^\W_]+", name) for name in display_names)
+        self._display_names = "|".join(r"[\W_]*".join(words) for words in spelled if words)
         self.account_ids = {handle_id(a) if a.startswith("@") else a for a in account_ids}
         self.post_ids = set(post_ids)
         self._handles = {a[1:] for a in self.account_ids if a.startswith("@")}
@@ -44,9 +54,9 @@ class Eraser:
             return self._from_posts(table)
         if kind == "account":
             table = _without(table, self._has_handle(table))
-            return _with(table, "bio", self._scrubbed(table["bio"]))
+            return _with(table, "bio", self.scrub_each(table["bio"]))
         if kind == "term":
-            return _without(table, pc.not_equal(self._scrubbed(table["term"]), table["term"]))
+            return _without(table, pc.not_equal(self.scrub_each(table["term"]), table["term"]))
         if kind == "removal":
             return _without(table, self.is_account(_author_in(table["post_id"])))
         return table
@@ -57,15 +67,14 @@ class Eraser:
             found = pc.or_(found, pc.is_in(pc.utf8_lower(ids), self._accounts))
         return found
 
-    def aliases(self, accounts: pa.Table) -> set[str]:
-        """Other ids that these account records give to erased accounts."""
-        known = self.is_account(accounts["account_id"])
-        pairs = accounts.filter(pc.or_(known, self._has_handle(accounts)))
-        pairs = pairs.select(["account_id", "handle"]).drop_null().to_pydict()
-        found = {*pairs["account_id"], *map(handle_id, pairs["handle"])}
-        return (
-            found - self.account_ids - {"@handle.invalid"}
-        )  # Bluesky's stand-in, which many share
+    def ids_behind_handles(self, accounts: pa.Table) -> set[str]:
+        """The ids that these account records give to erased handles."""
+        return set(accounts["account_id"].filter(self._has_handle(accounts)).to_pylist())
+
+    def handles_of_ids(self, accounts: pa.Table) -> set[str]:
+        """The `@handles` that these account records give to erased accounts."""
+        handles = accounts["handle"].filter(self.is_account(accounts["account_id"])).drop_null()
+        return set(map(handle_id, handles.to_pylist())) - {NO_HANDLE}
 
     def scrub(self, text: str) -> str:
         """The text without mentions of erased accounts or links to them."""
@@ -73,6 +82,9 @@ class Eraser:
 
     def redact(self, text: str) -> str:
         """For text of no known form, such as a file's name: any word that names one goes."""
+        if self._display_names:
+            whole = f"(?<![a-z])(?:{self._display_names})(?![a-z])"
+            text = re.sub(whole, "…", text, flags=re.IGNORECASE)
         # Ids are URIs, addresses or plain words, so words are cut at each of those widths.
         for word in (r"[\w.@:/-]*\w", r"\w[\w.@:-]*\w", r"\w+", r"[^\W_]+"):
             text = re.sub(word, lambda m: "…" if self._is_name(m[0]) else m[0], text)
@@ -116,9 +128,9 @@ class Eraser:
         if erased := set(flat.filter(self.is_account(flat)).to_pylist()):
             kept = [ids and [a for a in ids if a not in erased] for ids in mentions.to_pylist()]
             posts = _with(posts, "mentions", pa.array(kept, mentions.type))
-        return _with(posts, "text", self._scrubbed(posts["text"]))
+        return _with(posts, "text", self.scrub_each(posts["text"]))
 
-    def _scrubbed(self, texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    def scrub_each(self, texts: pa.ChunkedArray) -> pa.ChunkedArray:
         if not self._names or not len(texts):
             return texts
         import polars as pl

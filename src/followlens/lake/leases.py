@@ -68,6 +68,11 @@ def rewriting(storage: Storage, patience: float) -> Iterator[Lease]:
         time.sleep(0.05 + token.int % 100 / 400)  # uneven, so that two rivals fall out of step
 
 
+def writers(storage: Storage) -> set[str]:
+    """The leases of those who are adding records."""
+    return {name for name in live_names(storage) if not name.startswith(_REWRITE)}
+
+
 def live_names(storage: Storage) -> set[str]:
     """The leases that are held. Those of dead processes are cleared."""
     live = set()

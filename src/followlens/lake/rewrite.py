@@ -11,10 +11,18 @@ import pyarrow.compute as pc
 
 from followlens.errors import FollowlensError
 from followlens.lake import leases, rejects
-from followlens.lake.batches import DATA, Batch, Contents, LakeFile, read_contents, write_index
+from followlens.lake.batches import (
+    DATA,
+    Batch,
+    Contents,
+    LakeFile,
+    list_files,
+    read_contents,
+    write_index,
+)
 from followlens.lake.erasing import Eraser
 from followlens.lake.files import MAX_ROWS, Pile, write_file
-from followlens.lake.schema import SCHEMAS, handle_id
+from followlens.lake.schema import SCHEMAS
 from followlens.storage import Storage
 
 SMALL_ROWS = MAX_ROWS // 10
@@ -57,16 +65,27 @@ def undo(storage: Storage, batch_id: int) -> Batch:
     return batch
 
 
-def purge(storage: Storage, account_ids: Iterable[str], post_ids: Iterable[str] = ()) -> int:
+def eraser_for(
+    storage: Storage, account_ids: Iterable[str], post_ids: Iterable[str] = ()
+) -> Eraser:
+    """For these, and for the handles, names and posts that the lake knows the accounts to have."""
+    from followlens.lake.directory import Directory  # Polars is slow to load
+
+    if not (ids := set(account_ids)):
+        return Eraser([], post_ids)
+    directory = Directory(storage)
+    ids |= directory.handles(ids)
+    return Eraser(ids, {*post_ids, *_posts_by(storage, Eraser(ids))}, directory.display_names(ids))
+
+
+def purge(storage: Storage, eraser: Eraser) -> int:
     """Erases accounts and posts from every stored record. Returns how many files changed.
 
     The old files are deleted at once, so a corpus job that is running may fail.
     """
-    account_ids = list(account_ids)
     with _rewriting(storage, _PATIENCE_SECONDS) as (lease, contents):
-        authors = Eraser([*account_ids, *aliases(storage, account_ids)])
-        eraser = Eraser(authors.account_ids, {*post_ids, *_posts_by(storage, contents, authors)})
-        changed = sum(_edit(lease, contents, file, eraser.apply) for file in list(contents.files))
+        files = [file for file in contents.files if eraser.account_ids or file.kind == "post"]
+        changed = sum(_edit(lease, contents, file, eraser.apply) for file in files)
         contents.retired.clear()
         for batch in list(contents.batches.values()):
             contents.batches[batch.id] = replace(batch, source=eraser.redact(batch.source))
@@ -76,29 +95,11 @@ def purge(storage: Storage, account_ids: Iterable[str], post_ids: Iterable[str] 
     return changed
 
 
-def aliases(storage: Storage, account_ids: Iterable[str]) -> set[str]:
-    """Other ids for these accounts: `@handle` for an id, and the id for an `@handle`."""
-    given = Eraser(account_ids)
-    by_id = Eraser(a for a in given.account_ids if not a.startswith("@"))
-    pairs = set()
-    for file in read_contents(storage).files if given else ():
-        if file.kind == "account":
-            accounts = storage.read_table(file.path, ["account_id", "handle"]).drop_null()
-            related = Eraser(given.account_ids | given.aliases(accounts))
-            for row in accounts.filter(related.is_account(accounts["account_id"])).to_pylist():
-                pairs.add((row["account_id"], handle_id(row["handle"])))
-    handles = {handle for account, handle in pairs if account in by_id.account_ids}
-    # A handle that a given id explains may since have passed to someone else, who is not meant.
-    ids = {account for account, handle in pairs if handle in given.account_ids - handles}
-    return (handles | ids) - given.account_ids - {"@handle.invalid"}
-
-
-def _posts_by(storage: Storage, contents: Contents, authors: Eraser) -> Iterator[str]:
+def _posts_by(storage: Storage, authors: Eraser) -> Iterator[str]:
     """Other people's reposts and replies may name these without naming their author."""
-    for file in contents.files if authors else ():
-        if file.kind == "post":
-            posts = storage.read_table(file.path, ["account_id", "post_id"]).drop_null()
-            yield from posts["post_id"].filter(authors.is_account(posts["account_id"])).to_pylist()
+    for file in list_files(storage, "post"):
+        posts = storage.read_table(file.path, ["account_id", "post_id"]).drop_null()
+        yield from posts["post_id"].filter(authors.is_account(posts["account_id"])).to_pylist()
 
 
 def _purge_rejects(storage: Storage, batch: Batch, eraser: Eraser) -> None:

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 TIME = pa.timestamp("us", tz="UTC")
+NO_HANDLE = "@handle.invalid"  # Bluesky's stand-in, which many accounts share
 
 SCHEMAS: dict[str, pa.Schema] = {
     "post": pa.schema(
@@ -39,6 +40,7 @@ SCHEMAS: dict[str, pa.Schema] = {
     "follow_list": pa.schema([("account_id", pa.string()), ("state", pa.string())]),
     # What a source says is gone or must not be used. A post id alone removes that post; an
     # account id alone removes the account; an account id with a followee id is an unfollow.
+    # The same id as both account and post comes from a source that does not say which it is.
     "removal": pa.schema(
         [
             ("account_id", pa.string()),

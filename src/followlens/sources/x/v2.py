@@ -102,9 +102,9 @@ def _convert(options: ReadOptions, value: Value, records: Records) -> None:
             _add_user(item, records)
             x.add_listed(records, str(item.id), options)
         elif item.action == "delete" and item.id:
-            records.removal(
-                "private" if item.reason == "protected" else "deleted", None, str(item.id)
-            )
+            # The results of a compliance job on users look just like those of one on posts.
+            reason = "private" if item.reason == "protected" else "deleted"
+            records.removal(reason, str(item.id), str(item.id))
         elif item.tweet_count is not None:
             raise NoRecordsError("it holds counts of posts, not the posts.")
         elif item.id:
