@@ -40,16 +40,20 @@ _READ_OPTIONS = options(
 )
 
 
-def _load_arrow() -> None:
-    """Arrow's first array loads pandas if it can, which is a third of these commands' start."""
-    if "pandas" not in sys.modules:
-        sys.modules["pandas"] = None  # type: ignore[assignment]
-        try:
-            import pyarrow
+class _NoPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
 
-            pyarrow.array([0])
-        finally:
-            del sys.modules["pandas"]
+
+def _load_arrow() -> None:
+    """Arrow's first array loads pandas if it can, which would be a third of the start-up."""
+    import pyarrow
+
+    finder: Any = _NoPandas()
+    sys.meta_path.insert(0, finder)
+    pyarrow.array([0])
+    sys.meta_path.remove(finder)
 
 
 def _read_options(columns: tuple[str, ...], **flags: Any) -> "ReadOptions":
