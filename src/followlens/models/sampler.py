@@ -23,13 +23,6 @@ class Interests(NamedTuple):
     reasons: Floats  # (accounts, 2) links by y
 
 
-class _Working(NamedTuple):
-    """`Interests` as the kernel holds them: padded, and with the priors added."""
-
-    mix: Floats
-    reasons: Floats
-
-
 @dataclass(frozen=True)
 class Sampler:
     """Each (block number, sweep) has its own random stream, so a step is a pure function."""
@@ -50,6 +43,9 @@ class Sampler:
     def random_states(self, block: Block, number: int) -> States:
         random = np.random.default_rng(self._stream(number, 0))
         words, links = (random.integers(self.topics, size=len(uses.owners)) for uses in block[1:])
+        # From uniform states, the first dozens of sweeps go on making the topics differ at all.
+        favourites = random.integers(self.topics, size=len(block.accounts))[block.words.owners]
+        words = np.where(random.integers(2, size=len(words), dtype=np.bool_), favourites, words)
         topical = random.random(len(links)) < (_FIRST_CONTENT_SHARE if self.priors.rho0 else 1)
         return States(
             words.astype(index_type(self.topics)),
@@ -58,67 +54,76 @@ class Sampler:
 
     def states_like(self, block: Block, number: int, counts: Counts, earlier: Interests) -> States:
         """States drawn from an earlier model's counts, where zero rows stand for what is new."""
-        states, working = self.random_states(block, number), self._working(block)
-        working.mix[:, : self.topics] += earlier.topics
-        working.reasons[:] += earlier.reasons
-        self._resample(block, states, working, counts, self._stream(number, 0), counted=False)
+        states = self.random_states(block, number)
+        self._pass(block, states, earlier, counts, self._stream(number, 0), counted=False)
         return states
 
+    def interests(self, block: Block, states: States) -> Interests:
+        size = len(block.accounts)
+        interests = Interests(np.zeros((size, self.topics), np.float32), np.zeros((size, 2)))
+        _count_interests(block, states, *interests)
+        return interests
+
     def sweep(
-        self, block: Block, number: int, states: States, counts: Counts, sweeps: range
+        self,
+        block: Block,
+        number: int,
+        states: States,
+        counts: Counts,
+        sweeps: range,
+        interests: Interests | None = None,
     ) -> Interests:
-        """Updates `states` in place. `counts` must include them, and is not changed."""
+        """Updates `states` in place. `counts` must include them, and is not changed.
+
+        Passing the `interests` that the last call returned spares counting them again.
+        """
+        interests = interests or self.interests(block, states)
         if len(sweeps) > 1:
             block, counts = self._own_rows(block, counts)
         for sweep in sweeps:
             before = States(*map(np.copy, states)) if sweep != sweeps[-1] else None
-            working = self._working(block, states)
-            pooled = self._pooled(working, counts)
-            working.reasons[:] += pooled
-            self._resample(block, states, working, counts, self._stream(number, sweep))
+            interests = self._pass(block, states, interests, counts, self._stream(number, sweep))
             if before is not None:
                 _move(counts, block, before, states)
-        topics = working.mix[:, : self.topics] - np.float32(self.priors.alpha)
-        return Interests(np.rint(topics), np.rint(working.reasons - pooled - self.priors.rho))
+        return interests
 
     def _stream(self, number: int, sweep: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.seed, spawn_key=(number, sweep))
 
-    def _working(self, block: Block, states: States | None = None) -> _Working:
-        mix = aligned_zeros(len(block.accounts), padded(self.topics + 1), np.float32)
-        reasons = np.zeros((len(block.accounts), 2))
-        if states is not None:
-            _count_interests(block, states, mix, reasons)
-        mix[:, : self.topics] += np.float32(self.priors.alpha)
-        return _Working(mix, reasons + self.priors.rho)
-
-    def _pooled(self, working: _Working, counts: Counts) -> Floats:
-        links = np.rint(working.reasons.sum(axis=1) - sum(self.priors.rho))
-        popular = counts.followee_totals[self.topics] / max(counts.followee_totals.sum(), 1)
-        return np.outer(self.pooling * links, [popular, 1 - popular])
-
-    def _resample(
+    def _pass(
         self,
         block: Block,
         states: States,
-        working: _Working,
+        interests: Interests,
         counts: Counts,
         stream: np.random.SeedSequence,
         counted: bool = True,
-    ) -> None:
-        _, beta, gamma, epsilon, *_ = self.priors
-        width, generator = working.mix.shape[1], stream.generate_state(GENERATOR_WORDS)
+    ) -> Interests:
+        alpha, beta, gamma, epsilon, *_ = self.priors
+        width, rho = padded(self.topics + 1), self._prior_on_mu(interests, counts)
+        mix = aligned_zeros(len(block.accounts), width, np.float32)
+        np.add(interests.topics, np.float32(alpha), out=mix[:, : self.topics])
+        reasons = interests.reasons + rho
+        generator = stream.generate_state(GENERATOR_WORDS)
         scratch = aligned_zeros(2, LANES * width, np.float32)
         words = self._columns(counts.word_totals, beta, beta, self.terms)
         links = self._columns(counts.followee_totals, gamma, epsilon, self.accounts)
-        for uses, side, table, columns, reasons in (
+        for uses, side, table, columns, by_reason in (
             (block.words, states.words, counts.words, words, None),
-            (block.links, states.links, counts.followees, links, working.reasons.ravel()),
+            (block.links, states.links, counts.followees, links, reasons.ravel()),
         ):
             resample(
                 shape_of(width), uses, side, table.ravel(), columns, self.topics,
-                working.mix.ravel(), reasons, scratch, self.walkers, generator, counted,
+                mix.ravel(), by_reason, scratch, self.walkers, generator, counted,
             )  # fmt: skip
+        # Rounding takes out what the priors left behind, and abs the sign of a zero.
+        topics = np.rint(mix[:, : self.topics] - np.float32(alpha))
+        return Interests(np.abs(topics, out=topics), np.abs(np.rint(reasons - rho)))
+
+    def _prior_on_mu(self, interests: Interests, counts: Counts) -> Floats:
+        popular = counts.followee_totals[self.topics] / max(counts.followee_totals.sum(), 1)
+        pooled = np.outer(self.pooling * interests.reasons.sum(axis=1), [popular, 1 - popular])
+        return pooled + self.priors.rho
 
     def _columns(self, totals: Ints, topical: float, popular: float, items: int) -> Columns:
         prior = np.full(len(totals), topical)
@@ -156,11 +161,11 @@ def _move(counts: Counts, block: Block, before: States, after: States) -> None:
 
 
 @njit(cache=True, nogil=True)
-def _count_interests(block: Block, states: States, mix: Floats, reasons: Floats) -> None:
+def _count_interests(block: Block, states: States, topics: Floats, reasons: Floats) -> None:
     one = uint64(1)
     for use in range(len(states.words)):
-        mix[block.words.owners[use], states.words[use]] += np.float32(1)
+        topics[block.words.owners[use], states.words[use]] += np.float32(1)
     for use in range(len(states.links)):
         account, state = block.links.owners[use], uint64(states.links[use])
-        mix[account, state >> one] += np.float32(1)
+        topics[account, state >> one] += np.float32(1)
         reasons[account, state & one] += 1

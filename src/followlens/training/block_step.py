@@ -1,33 +1,39 @@
 """One block's share of a step, the same on both engines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from followlens.blocks.arrays import checksum, read_arrays, write_arrays
+from followlens.blocks.arrays import Arrays, checksum, read_arrays, write_arrays
 from followlens.blocks.corpus import read_block
-from followlens.models.block import Block, Ints, Uses
+from followlens.models.block import Block, Uses
 from followlens.models.counts import Counts, States
 from followlens.models.estimates import Floats
 from followlens.models.likelihood import account_part
+from followlens.models.sampler import Interests
 from followlens.storage import Storage
 from followlens.training.checkpoints import block_file, generation_path
 from followlens.training.model import AccountCounts, write_account_counts
 from followlens.training.plan import Plan, Step
 from followlens.training.warm_start import WarmStart
 
+_SUMS = "topic_sums", "topical_link_sums"
 
-class BlockState(NamedTuple):
-    words: Ints
-    links: Ints
-    # Sums over the averaged steps so far; empty before the first.
-    topic_sums: Floats = np.zeros(0, np.float32)
-    topical_link_sums: Floats = np.zeros(0, np.float32)
 
-    @property
-    def states(self) -> States:
-        return States(self.words, self.links)
+@dataclass
+class BlockState:
+    states: States
+    # Of the accounts' topics and topical links over the averaged steps; empty before the first.
+    sums: list[Floats] = field(default_factory=list)
+    interests: Interests | None = None  # follows from the states, so it is not stored
+
+    def arrays(self) -> Arrays:
+        return self.states._asdict() | dict(zip(_SUMS, self.sums, strict=False))
+
+    def add_to_sums(self, interests: Interests) -> None:
+        now = [interests.topics, interests.reasons[:, 1].astype(np.float32)]
+        self.sums = [total + part for total, part in zip(self.sums or (0, 0), now, strict=True)]
 
 
 class Outcome(NamedTuple):
@@ -57,24 +63,26 @@ class BlockStep:
         """`held` is the block's state if it is in memory; `hand_over` stores the new one."""
         plan, step, log_joint = self.plan, self.step, 0.0
         if step.start is None:
-            state = BlockState(*self._first_states(number, block, counts))
+            state = BlockState(self._first_states(number, block, counts))
         else:
             state = held or self._read(number, step.start)
             sweeps = range(step.start + 1, step.end + 1)
-            interests = plan.sampler.sweep(block, number, state.states, counts, sweeps)
+            state.interests = interests = plan.sampler.sweep(
+                block, number, state.states, counts, sweeps, state.interests
+            )
             if step.measure:
                 log_joint = account_part(interests, plan.sampler.priors)
             if step.average:
-                state = _add_sums(state, interests.topics, interests.reasons[:, 1])
+                state.add_to_sums(interests)
 
         if step.end == plan.sweeps:
-            means = (sums / np.float32(plan.averaged_steps) for sums in state[2:])
+            means = (sums / np.float32(plan.averaged_steps) for sums in state.sums)
             result = AccountCounts(block.accounts, *means)
             write_account_counts(self.storage, plan.key, number, result)
         elif step.checkpoint or hand_over:
             path = generation_path(plan.key, step.end, block_file(number))
-            write_arrays(self.storage, path, state._asdict(), durable=step.checkpoint)
-        return state, Outcome(log_joint, checksum(state._asdict()) if step.checkpoint else "")
+            write_arrays(self.storage, path, state.arrays(), durable=step.checkpoint)
+        return state, Outcome(log_joint, checksum(state.arrays()) if step.checkpoint else "")
 
     def _first_states(self, number: int, block: Block, counts: Counts) -> States:
         if self.warm_start is None:
@@ -84,12 +92,6 @@ class BlockStep:
 
     def _read(self, number: int, sweep: int) -> BlockState:
         path = generation_path(self.plan.key, sweep, block_file(number))
-        return BlockState(**{k: v.copy() for k, v in read_arrays(self.storage, path).items()})
-
-
-def _add_sums(state: BlockState, topics: Floats, topical_links: Floats) -> BlockState:
-    topical_links = topical_links.astype(np.float32)
-    if state.topic_sums.size:
-        topics += state.topic_sums
-        topical_links += state.topical_link_sums
-    return BlockState(state.words, state.links, topics, topical_links)
+        arrays = read_arrays(self.storage, path)
+        states = States(*(arrays[name].copy() for name in States._fields))
+        return BlockState(states, [arrays[name] for name in _SUMS if name in arrays])

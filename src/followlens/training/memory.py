@@ -24,7 +24,7 @@ class Footprint:
 
     table: int  # one copy of the shared counts
     blocks: int  # the corpus
-    states: int  # hidden variables and the accounts' averages
+    states: int  # hidden variables and the accounts' counts and their sums
     block_count: int
 
     @classmethod
@@ -38,7 +38,7 @@ class Footprint:
             ),
             states=corpus.token_count * index_type(topics).itemsize
             + corpus.link_count * index_type(2 * topics).itemsize
-            + corpus.account_count * topics * 4,
+            + corpus.account_count * topics * 8,
             block_count=corpus.block_count,
         )
 
