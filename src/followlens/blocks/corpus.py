@@ -11,7 +11,7 @@ from followlens.errors import FollowlensError
 from followlens.models.block import Block, Ints, Uses
 from followlens.storage import Storage
 
-FORMAT = 1
+FORMAT = 2
 CORPORA = "corpora"
 _NEWEST = f"{CORPORA}/newest.json"
 
@@ -76,8 +76,19 @@ def accounts_path(corpus_id: str) -> str:
     return f"{CORPORA}/{corpus_id}/accounts.parquet"
 
 
-def block_path(corpus_id: str, number: int) -> str:
-    return f"{CORPORA}/{corpus_id}/blocks/{number:05}.arrow"
+def rare_terms_path(corpus_id: str) -> str:
+    """A second vocabulary, of terms that only search uses. A simulated corpus has none."""
+    return f"{CORPORA}/{corpus_id}/rare-terms.parquet"
+
+
+def posts_folder(corpus_id: str) -> str:
+    """Parquet files of the settled posts, with their terms. An account's posts share a file."""
+    return f"{CORPORA}/{corpus_id}/posts"
+
+
+def block_path(corpus_id: str, number: int, *, rare: bool = False) -> str:
+    """A rare block has the same accounts' uses of the rare terms, and no links."""
+    return f"{CORPORA}/{corpus_id}/{'rare-' if rare else ''}blocks/{number:05}.arrow"
 
 
 def plan_blocks(samples: Ints, blocks: int | None = None) -> list[int]:
@@ -92,15 +103,17 @@ def plan_blocks(samples: Ints, blocks: int | None = None) -> list[int]:
     return sorted({0, *cuts.tolist(), len(samples)})
 
 
-def write_block(storage: Storage, corpus_id: str, number: int, block: Block) -> None:
+def write_block(
+    storage: Storage, corpus_id: str, number: int, block: Block, *, rare: bool = False
+) -> None:
     arrays = {"accounts": block.accounts}
     for side, uses in ("words", block.words), ("links", block.links):
         arrays |= {f"{side}.{name}": array for name, array in uses._asdict().items()}
-    write_arrays(storage, block_path(corpus_id, number), arrays)
+    write_arrays(storage, block_path(corpus_id, number, rare=rare), arrays)
 
 
-def read_block(storage: Storage, corpus_id: str, number: int) -> Block:
-    arrays = read_arrays(storage, block_path(corpus_id, number))
+def read_block(storage: Storage, corpus_id: str, number: int, *, rare: bool = False) -> Block:
+    arrays = read_arrays(storage, block_path(corpus_id, number, rare=rare))
     words, links = (
         Uses(*(arrays[f"{side}.{name}"] for name in Uses._fields)) for side in ("words", "links")
     )

@@ -6,6 +6,7 @@ from math import ceil, log10, sqrt
 import polars as pl
 from polars import col
 
+from followlens.blocks.corpus import posts_folder
 from followlens.corpus import history
 from followlens.corpus.context import Job
 from followlens.models.block import MAX_ACCOUNT_SAMPLES
@@ -14,6 +15,7 @@ from followlens.text.stopwords import universal_stop_words
 from followlens.text.terms import MAX_TERM_LENGTH, spell_terms
 
 _MOST = MAX_ACCOUNT_SAMPLES // 2  # tokens of one account, and as many links
+MOST_SEARCHED = 1_000_000  # terms; those outside the vocabulary are the rare ones
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ def count_part(job: Job, part: int) -> tuple[int, int]:
     Returns its posts (a counted term stands for one) and its accounts that have terms.
     """
     posts = history.current_posts(job, part)
+    job.storage.write_table(f"{posts_folder(job.corpus_id)}/{part:05}.parquet", posts.to_arrow())
     counted = history.current_terms(job, part)
     counts = _written_counts(posts)
     if len(counted):
@@ -90,12 +93,25 @@ def _given_counts(job: Job, counted: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def frequent_terms(job: Job, cut: CutOffs, part: int) -> pl.DataFrame:
+def frequent_terms(job: Job, cut: CutOffs, part: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The part's candidates for the vocabulary, and how many of all its terms have each count."""
+    usage = _usage(job, part)
+    frequent = usage.filter(col("posts") >= cut.posts, col("accounts") >= cut.accounts)
+    return most_used(frequent, cut), usage.group_by("count").len()
+
+
+def searched_terms(job: Job, histogram: pl.DataFrame, part: int) -> pl.DataFrame:
+    """The part's share of the most used terms. Those with equal counts stay or go together."""
+    totals = histogram.group_by("count").sum().sort("count", descending=True)
+    too_many = totals.filter(col("len").cum_sum() > MOST_SEARCHED)["count"]
+    return _usage(job, part).filter(col("count") > (too_many.max() or 0))
+
+
+def _usage(job: Job, part: int) -> pl.DataFrame:
     usage = job.exchange("usage").read(
         part, term=pl.String, count=pl.Int64, posts=pl.Int64, accounts=pl.Int64
     )
-    usage = usage.group_by("term").sum()
-    return most_used(usage.filter(col("posts") >= cut.posts, col("accounts") >= cut.accounts), cut)
+    return usage.group_by("term").sum()
 
 
 def most_used(usage: pl.DataFrame, cut: CutOffs) -> pl.DataFrame:

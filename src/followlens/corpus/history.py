@@ -14,6 +14,11 @@ _POST: dict[str, Any] = {
     "account_id": pl.String,
     "created_at": TIME,
     "repost_of": pl.String,
+    "reply_to": pl.String,
+    "quote_of": pl.String,
+    "target_account_id": pl.String,
+    "mentions": pl.List(pl.String),
+    "text": pl.String,
     "terms": pl.String,
 }
 _FOLLOW: dict[str, Any] = {"account_id": pl.String, "followee_id": pl.String, "batch": pl.Int64}
@@ -30,6 +35,7 @@ def spread_file(job: Job, numbered: tuple[int, LakeFile]) -> None:
         reposted = col("text").str.extract(r"^RT (@\w+)").str.to_lowercase()
         rows = rows.with_columns(
             terms=cached_terms(job.storage, file.path, rows, job.keep_words),
+            mentions=who.resolve_each("mentions"),
             copy_key=pl.when(col("post_id").is_null()).then(col("text").hash()),
             is_gone=who.is_gone("account_id")
             | (col("repost_of").is_not_null() & who.is_gone("target_account_id"))

@@ -24,6 +24,14 @@ class Identities:
             rows = rows.with_columns(found["real"].fill_null(rows[name]).alias(name))
         return rows
 
+    def resolve_each(self, column: str) -> pl.Expr:
+        """For a column of lists. Gone accounts are left out."""
+        each = pl.element()
+        real = each.str.to_lowercase().replace_strict(
+            self.aliases["alias"], self.aliases["real"], default=each, return_dtype=pl.String
+        )
+        return col(column).list.eval(real).list.eval(each.filter(~each.is_in(self.gone.implode())))
+
     def is_gone(self, column: str) -> pl.Expr:
         return col(column).is_in(self.gone.implode()).fill_null(False)
 

@@ -118,10 +118,16 @@ def _run(job: Job, files: list[LakeFile], settings: CorpusSettings, workers: Wor
     posts, writers = zip(*workers.map(partial(counts.count_part, job), parts), strict=True)
     job.exchange("settled").delete()
     cut = counts.cut_offs(settings, sum(posts), sum(writers))
-    frequent = pl.concat(workers.map(partial(counts.frequent_terms, job, cut), parts))
-    vocabulary = counts.most_used(frequent, cut).sort("term").select(stored.VOCABULARY.names)
-    path = stored.vocabulary_path(job.corpus_id)
-    job.storage.write_table(path, vocabulary.to_arrow().cast(stored.VOCABULARY))
+    found = workers.map(partial(counts.frequent_terms, job, cut), parts)
+    frequent, histogram = map(pl.concat, zip(*found, strict=True))
+    vocabulary = counts.most_used(frequent, cut)
+    searched = pl.concat(workers.map(partial(counts.searched_terms, job, histogram), parts))
+    for path, terms in (
+        (stored.vocabulary_path(job.corpus_id), vocabulary),
+        (stored.rare_terms_path(job.corpus_id), searched.join(vocabulary, "term", "anti")),
+    ):
+        terms = terms.sort("term").select(stored.VOCABULARY.names)
+        job.storage.write_table(path, terms.to_arrow().cast(stored.VOCABULARY))
 
     workers.map(partial(numbering.describe_accounts, job), parts)
     accounts = pl.concat(job.get(f"accounts/{part}") for part in parts).sort("account_id")

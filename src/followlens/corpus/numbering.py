@@ -4,17 +4,27 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from followlens.blocks.corpus import ACCOUNTS, accounts_path, vocabulary_path, write_block
+from followlens.blocks.corpus import (
+    ACCOUNTS,
+    accounts_path,
+    rare_terms_path,
+    vocabulary_path,
+    write_block,
+)
 from followlens.corpus.context import Job
 from followlens.corpus.history import current_profiles
 from followlens.models.block import build_block
 
 
 def describe_accounts(job: Job, part: int) -> None:
-    """Keeps the part's counts of vocabulary terms, and its rows of the accounts table."""
-    vocabulary = _numbers(job, vocabulary_path(job.corpus_id), "term").rename({"number": "item"})
-    words = job.get(f"counts/{part}").join(vocabulary, "term").drop("term")
-    job.put(f"words/{part}", words)
+    """Keeps the part's counts by term number, and its rows of the accounts table."""
+    counts = job.get(f"counts/{part}")
+    words, rare = (
+        counts.join(_numbers(job, path(job.corpus_id), "term").rename({"number": "item"}), "term")
+        for path in (vocabulary_path, rare_terms_path)
+    )
+    job.put(f"words/{part}", words.drop("term"))
+    job.put(f"rare/{part}", rare.drop("term"))
     followers = job.exchange("followers").read(part, account_id=pl.String, followers=pl.Int64)
     accounts = current_profiles(job, part)
     for facts in (
@@ -35,7 +45,8 @@ def send_to_blocks(job: Job, boundaries: list[int], part: int) -> None:
     accounts = _numbers(job, accounts_path(job.corpus_id), "account_id")
     followees = accounts.select(followee_id="account_id", item="number")
     links = job.get(f"follows/{part}").join(followees, "followee_id").drop("followee_id")
-    for side, rows in ("words", job.get(f"words/{part}")), ("links", links):
+    for side in "words", "rare", "links":
+        rows = links if side == "links" else job.get(f"{side}/{part}")
         numbered = rows.join(accounts, "account_id").drop("account_id").cast(pl.Int32)
         blocks = np.searchsorted(boundaries, numbered["number"].to_numpy(), side="right") - 1
         exchange = job.exchange(f"block-{side}", len(boundaries) - 1)
@@ -43,10 +54,13 @@ def send_to_blocks(job: Job, boundaries: list[int], part: int) -> None:
 
 
 def assemble_block(job: Job, number: int) -> None:
-    words = job.exchange("block-words").read(number, number=pl.Int32, item=pl.Int32, count=pl.Int32)
     links = job.exchange("block-links").read(number, number=pl.Int32, item=pl.Int32)
-    block = build_block(*(column.to_numpy(writable=True) for column in (*words, *links)))
-    write_block(job.storage, job.corpus_id, number, block)
+    for side, follows in ("words", links), ("rare", links.clear()):
+        words = job.exchange(f"block-{side}").read(
+            number, number=pl.Int32, item=pl.Int32, count=pl.Int32
+        )
+        block = build_block(*(column.to_numpy(writable=True) for column in (*words, *follows)))
+        write_block(job.storage, job.corpus_id, number, block, rare=side == "rare")
 
 
 def _numbers(job: Job, path: str, column: str) -> pl.DataFrame:
