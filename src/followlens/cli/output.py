@@ -1,16 +1,16 @@
 """Prints rows as a table, CSV or JSON. Users' text stays text in a terminal and a spreadsheet."""
 
 import json
-import math
-import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from datetime import UTC, date, datetime, time
-from decimal import Decimal
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from followlens.warehouse.cells import CONTROLS, as_text, csv_line, is_numeric, plain
+from followlens.warehouse.cells import printable as printable
 
 if TYPE_CHECKING:
     from followlens.catalog.database import Rows
@@ -22,9 +22,6 @@ format_option = click.option(
     help="A table shows the main columns; csv and json have them all.",
 )
 
-# All control characters but the newline, and those that reorder the text around them.
-_CONTROLS = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_FORMULA = re.compile(r"\s*[-=+@＝＋－＠]")
 _NARROWEST = 12
 _GAP = "  "
 
@@ -34,15 +31,11 @@ def print_rows(result: "Rows", format: str = "table", shown: Sequence[str] = ())
     if format == "json":
         lines = _json(result)
     elif format == "csv":
-        lines = (",".join(map(_csv_cell, row)) for row in [result.columns, *result.rows])
+        lines = (csv_line(row) for row in [result.columns, *result.rows])
     else:
         lines = _table(result, shown)
     sys.stdout.writelines(f"{line}\n" for line in lines)
     sys.stdout.flush()
-
-
-def printable(text: str) -> str:
-    return _CONTROLS.sub(" ", text)
 
 
 def _json(result: "Rows") -> Iterator[str]:
@@ -51,46 +44,10 @@ def _json(result: "Rows") -> Iterator[str]:
         names.append(name if name not in names else f"{name}_{len(names) + 1}")
     yield "["
     for number, row in enumerate(result.rows, 1):
-        text = json.dumps(dict(zip(names, map(_plain, row), strict=True)), ensure_ascii=False)
-        text = _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+        text = json.dumps(dict(zip(names, map(plain, row), strict=True)), ensure_ascii=False)
+        text = CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
         yield text + ("," if number < len(result.rows) else "")
     yield "]"
-
-
-def _plain(value: Any) -> Any:
-    """The value in JSON's types."""
-    if isinstance(value, Decimal):
-        value = int(value) if value.is_finite() and value == int(value) else float(value)
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if value is None or isinstance(value, str | int | dict):
-        return value
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, date | time):
-        return value.isoformat()
-    return value.hex() if isinstance(value, memoryview) else str(value)
-
-
-def _text(value: Any) -> str:
-    value = _plain(value)
-    if isinstance(value, list):
-        return ", ".join(map(_text, value))
-    if isinstance(value, bool | dict):
-        value = json.dumps(value, ensure_ascii=False)
-    return "" if value is None else printable(str(value))
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
-
-
-def _csv_cell(value: Any) -> str:
-    text = _text(value)
-    if not _is_number(value) and _FORMULA.match(text):
-        text = f"'{text}"
-    # Some spreadsheets split at semicolons.
-    return '"' + text.replace('"', '""') + '"' if re.search('[,;"\n]', text) else text
 
 
 def _table_cell(value: Any) -> str:
@@ -98,7 +55,7 @@ def _table_cell(value: Any) -> str:
         return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
     if isinstance(value, datetime) and value.tzinfo:
         return f"{value.astimezone(UTC):%Y-%m-%d %H:%M}Z"
-    return _text(value).replace("\n", " ")
+    return as_text(value).replace("\n", " ")
 
 
 def _table(result: "Rows", shown: Sequence[str]) -> Iterator[str]:
@@ -109,7 +66,7 @@ def _table(result: "Rows", shown: Sequence[str]) -> Iterator[str]:
         return
     lines = [[_table_cell(row[p]) for p in places] for row in [result.columns, *result.rows]]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    is_number = [any(_is_number(row[p]) for row in result.rows) for p in places]
+    is_number = [any(is_numeric(row[p]) for row in result.rows) for p in places]
     if sys.stdout.isatty():
         is_fixed = [
             n or result.columns[p].endswith("id") for n, p in zip(is_number, places, strict=True)
