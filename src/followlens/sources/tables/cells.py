@@ -117,10 +117,10 @@ def id_lists(column: pa.Array) -> pa.Array:
 
 
 def rewrite(column: pa.Array, rows: pa.Array, changed: pa.Array) -> pa.Array:
-    """The column with a few rows replaced."""
-    order = np.arange(len(column))
-    order[rows.to_numpy()] = len(column) + np.arange(len(rows))
-    return pa.concat_arrays([column, changed]).take(order)
+    """The column with a few rows, in ascending order, replaced."""
+    chosen = np.zeros(len(column), bool)
+    chosen[rows.to_numpy()] = True
+    return pc.replace_with_mask(column, chosen, changed)
 
 
 def _all_digits(column: pa.Array) -> bool:

@@ -120,8 +120,9 @@ def _parts(file: InputFile, dialect: _Dialect) -> Iterator[Part]:
     with file.open_text() as stream:
         for _ in range(dialect.skipped_lines):
             stream.readline()
-        for chunk in read_ahead(_chunks(stream, dialect)):
-            yield from _read_chunk(chunk, dialect, rows, line)
+        parsed = ((chunk, *_parse(chunk, dialect)) for chunk in _chunks(stream, dialect))
+        for chunk, columns, uneven in read_ahead(parsed):
+            yield from _read_rows(columns, uneven, dialect, rows, line)
             line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
 
 
@@ -176,7 +177,8 @@ def _tidy(lines: bytes, dialect: _Dialect) -> bytes:
     return lines
 
 
-def _read_chunk(chunk: bytes, dialect: _Dialect, rows: RowReader, line: int) -> Iterator[Part]:
+def _parse(chunk: bytes, dialect: _Dialect) -> tuple[list[pa.Array], list[arrow_csv.InvalidRow]]:
+    """The columns, and the rows that have too many or too few."""
     names = [str(position) for position in range(len(dialect.layout.header))]
     uneven: list[arrow_csv.InvalidRow] = []
 
@@ -202,6 +204,19 @@ def _read_chunk(chunk: bytes, dialect: _Dialect, rows: RowReader, line: int) -> 
     columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
     if dialect.padded:
         columns = [pc.ascii_ltrim(column, " ") for column in columns]
+    if dialect.layout.kind == "follow" and b"#" in chunk:
+        comments = pc.match_substring_regex(columns[0], "^#( |$)")
+        columns = [pc.if_else(comments, "", column) for column in columns]
+    return columns, uneven
+
+
+def _read_rows(
+    columns: list[pa.Array],
+    uneven: list[arrow_csv.InvalidRow],
+    dialect: _Dialect,
+    rows: RowReader,
+    line: int,
+) -> Iterator[Part]:
     lines = cache(partial(_line_numbers, columns, uneven, line))
     for number, row in enumerate(uneven):
         if row.text.strip(f"{dialect.separator} \t\x1a") and not row.text.startswith(_COMMENT):
@@ -209,9 +224,6 @@ def _read_chunk(chunk: bytes, dialect: _Dialect, rows: RowReader, line: int) -> 
             # With its fields out of place, nothing shows whether the row is a private post.
             text = "" if "visibility" in dialect.layout.positions else row.text
             yield BadRow(int(lines()[1][number]), cause, text)
-    if dialect.layout.kind == "follow" and b"#" in chunk:
-        comments = pc.match_substring_regex(columns[0], "^#( |$)")
-        columns = [pc.if_else(comments, "", column) for column in columns]
     yield from rows.read(dialect.layout, dict(enumerate(columns)), lambda: lines()[0].tolist())
 
 
