@@ -72,6 +72,15 @@ def fetch(source: str) -> None:
         fetch_source(settings, source, new_seeds(context["params"], source))
 
 
+@task(trigger_rule=TriggerRule.ALL_DONE)
+@reported()
+def purge() -> None:
+    """Purges what was erased. It goes here because no crawl or model run is then in its way."""
+    from followlens.pipeline.purging import purge_erased
+
+    purge_erased(task_settings())
+
+
 @task(trigger_rule=TriggerRule.ALL_DONE, outlets=[LAKE])
 @reported()
 def announce() -> None:
@@ -91,5 +100,5 @@ with DAG(
     params=FORM,
     **dag_options(NIGHTLY),
 ) as dag:
-    fetch.expand(source=sources()) >> announce()
+    fetch.expand(source=sources()) >> purge() >> announce()
     end_with_report(dag, notify)

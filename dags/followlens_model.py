@@ -2,12 +2,13 @@
 
 Follows each run of `followlens_ingest`, and skips training if nothing is new. A retry resumes from
 the last checkpoint. If the check refuses the run, analysts keep the last good one.
+Recommendations come last, so their failure holds nothing back.
 
 Trigger it with other model settings for a **trial**, which is published only if you ask, and which
 no night starts from. `followlens topics --run RUN` shows a trial's result.
 """
 
-from airflow.sdk import DAG, AssetTriggeredTimetable, Param, get_current_context, task
+from airflow.sdk import DAG, AssetTriggeredTimetable, Context, Param, get_current_context, task
 from airflow.sdk.exceptions import AirflowSkipException
 
 from followlens.local.airflow import MODEL
@@ -78,6 +79,14 @@ def publish(model_run: int) -> None:
         raise AirflowSkipException("A trial is published only on request.")
 
 
+@reported()
+def skip_without_reposts(_: Context) -> None:
+    from followlens.pipeline.recommend import reason_to_skip
+
+    if reason := reason_to_skip(task_settings()):
+        raise AirflowSkipException(f"Recommendations are skipped: {reason}.")
+
+
 with DAG(
     MODEL,
     description="Build the corpus, train, check and publish",
@@ -91,5 +100,11 @@ with DAG(
     chosen = choose()
     run = ["--run", "{{ ti.xcom_pull('choose') }}"]
     train = SparkJob(task_id="train", job="train", application_args=[*run, *ENGINE])
-    corpus >> chosen >> train >> check(chosen) >> publish(chosen)
+    recommend = SparkJob(
+        task_id="recommend",
+        job="recommend",
+        application_args=ENGINE,
+        pre_execute=skip_without_reposts,
+    )
+    corpus >> chosen >> train >> check(chosen) >> publish(chosen) >> recommend
     end_with_report(dag, notify)

@@ -27,7 +27,7 @@ def old_runs() -> None:
 @task
 @reported()
 def lake() -> None:
-    """Purges what its owners have removed, and merges small files."""
+    """Merges small files."""
     from followlens.pipeline.upkeep import tidy_lake
 
     tidy_lake(task_settings())
@@ -35,7 +35,7 @@ def lake() -> None:
 
 with DAG(
     UPKEEP,
-    description="Drop old runs and checkpoints, and purge and compact the lake",
+    description="Drop old runs and checkpoints, and compact the lake",
     doc_md=__doc__,
     schedule=AssetOrTimeSchedule(
         assets=TABLES,

@@ -1,4 +1,4 @@
-"""What the nightly tasks remember: the drop folder's imports, and the purged tombstones."""
+"""The record of the drop folder's imports."""
 
 from alembic import op
 
@@ -18,10 +18,6 @@ CREATE TABLE catalog.drop_runs (
 
 -- Hashes of the names, sizes and times of what it has imported. A name may be a person's.
 CREATE TABLE catalog.dropped_entries (signature text PRIMARY KEY);
-
--- Tombstones up to this time have been purged from the lake.
-CREATE TABLE catalog.purges (through timestamptz NOT NULL);
-INSERT INTO catalog.purges VALUES ('-infinity');
 """
 
 

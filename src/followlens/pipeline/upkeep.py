@@ -1,4 +1,4 @@
-"""Keeps disk use level: drops what no kept run needs, and purges what its owner has removed."""
+"""Keeps disk use level: drops what no kept run needs, and merges the lake's small files."""
 
 import logging
 from contextlib import suppress
@@ -8,7 +8,7 @@ from followlens.blocks.corpus import CORPORA, newest_corpus
 from followlens.catalog.database import Database
 from followlens.catalog.runs import list_runs
 from followlens.errors import FollowlensError
-from followlens.lake.rewrite import compact, purge
+from followlens.lake.rewrite import compact
 from followlens.local.postgres import open_database
 from followlens.pipeline import locks
 from followlens.settings import Settings
@@ -27,26 +27,7 @@ def tidy_runs(settings: Settings) -> None:
 
 
 def tidy_lake(settings: Settings) -> None:
-    storage = Storage(settings.storage_uri)
-    with open_database(settings) as database:
-        _purge_hidden(database, storage, settings)
-    log.info("Merged %d small files", compact(storage))
-
-
-def _purge_hidden(database: Database, storage: Storage, settings: Settings) -> None:
-    """Tombstones get some days first, since a deactivation is often brief."""
-    due = database.query(
-        "SELECT kind, id, erased_at FROM catalog.erasures, catalog.purges"
-        " WHERE erased_at > through AND erased_at <= now() - %s * interval '1 day'",
-        [settings.purge_after_days],
-    )
-    if not due:
-        return
-    accounts, posts = ([row.id for row in due if row.kind == kind] for kind in ("account", "post"))
-    with database.lock(locks.CORPUS, wait=True):  # a purge deletes the files that it reads
-        purge(storage, accounts, posts)
-    database.execute("UPDATE catalog.purges SET through = %s", [max(row.erased_at for row in due)])
-    log.info("Purged %d accounts and %d posts from the lake", len(accounts), len(posts))
+    log.info("Merged %d small files", compact(Storage(settings.storage_uri)))
 
 
 def drop_old_files(database: Database, storage: Storage, settings: Settings) -> None:

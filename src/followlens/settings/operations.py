@@ -30,7 +30,7 @@ class OperationsSettings(BaseModel):
         ge=0,
         le=3_650,
         description="Deleted posts and deleted, suspended or opted-out accounts are hidden at "
-        "once, and purged from the lake after this long.",
+        "once, and purged within this many days.",
     )
     overdue_hours: float = Field(
         36, gt=0, le=100_000, description="The age of data or model that fails `status --check`."

@@ -43,13 +43,13 @@ def override(settings: Settings, name: str, title: str) -> Param:
         for key, keyword in keywords.items()
         if hasattr(bound, key)
     }
-    meaning = (field.description or "").partition("Unset: ")
-    usual = meaning[2] if nightly is None else f"{nightly:,}."
+    meaning, _, unset = (field.description or "").partition("Unset: ")
+    usual = unset if nightly is None else f"{nightly:,}."
     return Param(
         None,
         type=["null", "number" if field.annotation is float else "integer"],
         title=title,
-        description=f"{meaning[0]} If empty, as every night: {usual}".strip(),
+        description=f"{meaning.strip()} If empty, as every night: {usual}".strip(),
         **bounds,
     )
 
