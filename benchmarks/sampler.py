@@ -42,24 +42,33 @@ def run_tomotopy(words, terms, topics, sweeps, cores, seed):
     return seconds, log_joint / len(tokens)
 
 
-def compare(storage, corpus, words, workers, topics, sweeps, seed, race):
+def compare(storage, corpus, words, workers, topics, sweeps, seed):
+    """Returns tomotopy's seconds and log joint."""
     theirs, target = run_tomotopy(words, corpus.term_count, topics, sweeps, workers.slots, seed)
-    model, times, ours = timed_run(
-        storage, corpus, workers, topics=topics, sweeps=sweeps, seed=seed
-    )
+    model, _, ours = timed_run(storage, corpus, workers, topics=topics, sweeps=sweeps, seed=seed)
     samples = corpus.sample_count * sweeps / 1e6
     print(
         f"  seed {seed}: words {samples / ours:.1f}M/s, tomotopy {samples / theirs:.1f}M/s:"
         f" {theirs / ours:.2f}x. Log joint {model.log_likelihood:.4f} against {target:.4f}"
     )
-    if race:
-        if model.log_likelihood < target:
-            model, times, _ = timed_run(storage, corpus, workers, topics=topics, seed=seed)
-        sweep = next((sweep for sweep, value in model.trace if value >= target), None)
-        share = (
-            f"at sweep {sweep}, in {times[sweep] / theirs:.2f} of its time" if sweep else "never"
-        )
-        print(f"    followlens reaches tomotopy's log joint {share}")
+    return theirs, target
+
+
+def race(storage, corpus, workers, topics, sweeps, peers):
+    """A seed means nothing across programs, so the seeds' means are compared."""
+    runs = [
+        timed_run(storage, corpus, workers, topics=topics, sweeps=sweeps * 3 // 2, seed=seed)
+        for seed in range(len(peers))
+    ]
+    theirs, target = np.mean(peers, axis=0)
+    for sweep, value in np.mean([model.trace for model, *_ in runs], axis=0):
+        if value >= target:
+            share = np.mean([times[sweep] for _, times, _ in runs]) / theirs
+            print(
+                f"  reaches tomotopy's {target:.4f} at sweep {sweep:.0f}: {share:.2f} of its time"
+            )
+            return
+    print(f"  is short of tomotopy's {target:.4f} after {sweep:.0f} sweeps: {value:.4f}")
 
 
 def main():
@@ -72,21 +81,26 @@ def main():
     options = parser.parse_args()
     warnings.filterwarnings("ignore", "The training result may differ")
 
-    storage, whole = open_home()
+    sweeps, (storage, whole) = options.sweeps, open_home()
     words, links = (read_pairs(storage, whole, side) for side in ("words", "links"))
     print(f"{whole.token_count:,} tokens, {whole.term_count:,} terms, {whole.link_count:,} links")
     with variant(storage, whole, words) as text, variant(storage, whole, links=links) as graph:
         for topics in options.topics:
             for cores in options.cores:
-                print(f"{topics} topics, {cores} cores, {options.sweeps} sweeps")
+                print(f"{topics} topics, {cores} cores, {sweeps} sweeps")
                 with thread_workers(cores) as workers:
                     timed_run(storage, graph, workers, topics=topics, sweeps=1)  # compiles
-                    for seed in range(options.seeds):
-                        arguments = topics, options.sweeps, seed, options.race
-                        compare(storage, text, words, workers, *arguments)
+                    peers = [
+                        compare(storage, text, words, workers, topics, sweeps, seed)
+                        for seed in range(options.seeds)
+                    ]
+                    if options.race:
+                        race(storage, text, workers, topics, sweeps, peers)
                     for name, corpus in ("links alone", graph), ("words and links", whole):
-                        *_, seconds = timed_run(storage, corpus, workers, topics=topics, sweeps=40)
-                        print(f"  {name}: {corpus.sample_count * 40 / seconds / 1e6:.1f}M/s")
+                        *_, seconds = timed_run(
+                            storage, corpus, workers, topics=topics, sweeps=sweeps
+                        )
+                        print(f"  {name}: {corpus.sample_count * sweeps / seconds / 1e6:.1f}M/s")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 A word's state is its topic z. A link's is `2 * x + y`: its topic, and whether it is topical.
 Tables have a column per topic, then one for links that are not topical, then padding.
+
+Numba's cache watches only this file: touch it after a change to `vectors`.
 """
 
 from typing import NamedTuple

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 LANES = 8
 GENERATOR_WORDS = 4 * LANES
 _CACHE_LINE = 64
+_DIVISIONS_AHEAD = 4  # a division is slow, so it starts well before its result is needed
 
 _INT = ir.IntType(32)
 _INDEX = ir.IntType(64)
@@ -119,16 +120,19 @@ def draw(
         _, mix, mix_starts, rows, totals, mass, lift_data, uniforms, sums, picks = code.arguments
         mixes = [code.at(mix, code.get(mix_starts, i)) for i in range(LANES)]
         running: list[Any] = [None] * LANES
+        scales: list[Any] = []
         for vector in range(vectors):
-            total = builder.fadd(code.load(totals, vector), code.load(mass, vector))
-            scale = builder.fdiv(_FLOATS(1.0), total)
+            for ahead in range(len(scales), min(vector + _DIVISIONS_AHEAD, vectors)):
+                total = builder.fadd(code.load(totals, ahead), code.load(mass, ahead))
+                scales.append(builder.fdiv(_FLOATS(1.0), total))
             for i in range(LANES):
-                weight = builder.fmul(code.load(rows, i * vectors + vector), scale)
+                weight = builder.fmul(code.load(rows, i * vectors + vector), scales[vector])
                 if lifts != types.none:
                     weight = builder.fadd(weight, code.spread(code.get(lift_data, i)))
                 product = builder.fmul(weight, code.load(mixes[i], vector))
                 running[i] = builder.fadd(running[i], product) if vector else product
-                code.store(running[i], sums, i * vectors + vector)
+                if vector < vectors - 1:  # the search never looks at the last
+                    code.store(running[i], sums, i * vectors + vector)
 
         lanes, left = _pick_lanes(code, running, code.load(uniforms))
         # Floats that are not negative sort as their bits do, and the integer units are idle.
@@ -159,6 +163,7 @@ def _search_lanes(code: _Code, vectors: int, sums: Any, picks: Any) -> None:
     """Moves each pick down its lane to the first running sum beyond what is left of its target."""
     builder = code.builder
     for i in range(LANES):
+        # Atomic only so that LLVM loads these, and does not pick them out of vector registers.
         row = code.at(sums, i * vectors * LANES)
         column = builder.zext(builder.load_atomic(code.at(picks, i), "monotonic", 4), _INDEX)
         left = builder.load_atomic(code.at(picks, LANES + i), "monotonic", 4)
