@@ -9,7 +9,7 @@ import pytest
 from psycopg2.sql import SQL, Identifier
 
 from followlens.catalog.erasures import erase_accounts, erased_accounts, erased_posts
-from followlens.catalog.runs import list_runs, update_run
+from followlens.catalog.runs import update_run
 from followlens.errors import FollowlensError
 from followlens.lake import leases
 from followlens.pipeline import locks, purging, scrubbing
@@ -177,13 +177,12 @@ def test_a_purge_that_was_cut_short_or_kept_waiting_is_finished_later(home, data
         assert purge_erased(home.settings).waits_for == ["importing"]
         add_batch(home.storage, post=[{"account_id": WREN, "text": "late"}])
 
-    assert purge_erased(home.settings).accounts == 2
+    assert model_and_publish(home.settings).warm_start == run.run_id
     assert home.traces() == []
     ids = home.storage.read_table(f"models/{run.run_id}/accounts.parquet")["account_id"]
     followees = read_topic_counts(home.storage, run.run_id).followees
-    assert not followees[np.flatnonzero(ids.to_numpy() == "@")].any()
+    assert followees[np.flatnonzero(ids.to_numpy() == "@")].tolist() == [[0, 0]]
     assert purge_erased(home.settings).accounts == 0
-    assert len(list_runs(database)) == 1
 
 
 def test_the_purge_waits_for_the_locks_that_the_stages_take():

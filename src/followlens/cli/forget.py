@@ -43,7 +43,7 @@ def forget(account: str, yes: bool, unseen: bool) -> None:
     if waits_for:
         click.echo(
             "The account is hidden. Some stored copies are in use, and are purged by the next "
-            "`followlens run` or upkeep, or by this command."
+            "`followlens run` or nightly DAG, or by this command."
         )
     elif subject.is_forgotten:
         click.echo("The account was forgotten before, and is purged.")
