@@ -121,7 +121,9 @@ def test_a_forgotten_account_appears_nowhere(home, database, monkeypatch):
         "UPDATE catalog.topic_names SET label = 'fans of @wrenfeather' WHERE topic_number = 0;"
         "INSERT INTO catalog.crawl_accounts (network, account_id, host, seed)"
         " VALUES ('mastodon', %s, 'host', 'wrenfeather');"
-        "INSERT INTO catalog.crawl_runs (network, error) VALUES ('mastodon', 'no wrenfeather')",
+        "INSERT INTO catalog.crawl_runs (network, error) VALUES ('mastodon', 'no wrenfeather');"
+        "INSERT INTO history.searches (search_name, query)"
+        " VALUES ('wrenfeather', 'tea @wrenfeather'), ('@WrenFeather', 'Wren Quillon')",
         [WREN],
     )
     for litter in ["cache/jobs/1-killed/part", "cache/terms/killed.partial"]:

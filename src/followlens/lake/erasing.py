@@ -94,6 +94,8 @@ class Eraser:
         text = f"{row.cause} {row.text}"
         if self and self.redact(text) != text:
             return BadRow(row.line, "withheld, as it may name an erased account")
+        if self.account_ids and "account_id" in row.cause:  # nothing shows whose row it is
+            return BadRow(row.line, row.cause)
         return row
 
     def _is_name(self, word: str) -> bool:

@@ -26,7 +26,11 @@ from followlens.training.model import MODELS
 
 # Messages can quote anything, so every word that names an account goes. People's own text loses
 # only its mentions.
-_MESSAGES = [("catalog", "runs", "reason"), ("catalog", "crawl_runs", "error")]
+_MESSAGES = [
+    ("catalog", "runs", "reason"),
+    ("catalog", "crawl_runs", "error"),
+    ("history", "searches", "query"),
+]
 _PROSE = [("published", "accounts", "bio"), ("catalog", "topic_names", "label")]
 
 
@@ -77,6 +81,10 @@ def scrub_database(
         "UPDATE catalog.crawl_accounts SET mark = NULL WHERE account_id = ANY (%s)",
         [[one.id for one in accounts]],
     )
+    for key, name in database.query("SELECT search_id, search_name FROM history.searches"):
+        if accounts and (redacted := eraser.redact(name)) != name:
+            rename = "UPDATE history.searches SET search_name = %s WHERE search_id = %s"
+            database.execute(rename, [f"{redacted} {key}", key])  # names are unique
     for place in _MESSAGES + _PROSE if accounts else ():
         table, column = Identifier(*place[:2]), Identifier(place[2])
         is_message = place in _MESSAGES
