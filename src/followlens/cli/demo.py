@@ -11,6 +11,13 @@ log = logging.getLogger(__name__)
 
 _TOPIC = "coffee"
 _QUERY = "sourdough starter"
+_BEST_SERVED = """
+    SELECT handle, rank, text, reason FROM analytics.recommended_posts
+    WHERE rank <= 3 AND account_id = (
+        SELECT account_id FROM analytics.recommended_posts ORDER BY score DESC, account_id LIMIT 1
+    )
+    ORDER BY rank
+"""
 
 
 @click.command()
@@ -27,6 +34,7 @@ def demo() -> None:
         run_demo(settings)
         with open_database(settings) as database:
             answers = Answers(database)
+            posts = answers.sql(_BEST_SERVED)
             click.echo("All accounts and posts here are simulated.")
             for title, rows, shown in (
                 ("Topics", answers.topics(), ["topic_id", "top_words"]),
@@ -37,6 +45,11 @@ def demo() -> None:
                 ),
                 ("Popular whatever the topic", answers.popular(3), ["rank", "handle", "followers"]),
                 (f"Search: {_QUERY}", answers.search(_QUERY, 5), ["rank", "handle", "reason"]),
+                (
+                    f"Posts for {posts.rows[0][0] if posts.rows else 'nobody'}",
+                    posts,
+                    ["rank", "text", "reason"],
+                ),
             ):
                 click.secho(f"\n{title}", bold=True)
                 print_rows(rows, "table", shown)

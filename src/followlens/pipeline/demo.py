@@ -15,10 +15,13 @@ SHAPE = Shape()
 
 
 def demo_settings(settings: Settings) -> Settings:
-    """Defaults throughout, so the demo cannot touch the user's database, storage or cluster."""
+    """Its own, so that the demo cannot touch the user's database, storage or cluster."""
     return Settings.model_construct(
         home=settings.private_folder("demo"),
         topics=SHAPE.topics,
+        recommend_training_days=7,
+        recommend_sample=100_000,
+        recommend_days=1,
         engine="threads" if settings.engine == "threads" else "auto",
         java_home=settings.java_home,
         postgres_bin=settings.postgres_bin,
@@ -28,9 +31,11 @@ def demo_settings(settings: Settings) -> Settings:
 def run_demo(settings: Settings) -> None:
     """Goes through files, which stay in the home's `input` folder as examples of the format."""
     folder, tables = settings.private_folder("input"), defaultdict(list)
-    for kind, table in records(World(SHAPE)):
+    for kind, table in records(World(SHAPE), reposts=True):
         tables[kind].append(table)
     for kind, pieces in tables.items():
-        pl.DataFrame(pa.concat_tables(pieces)).write_csv(folder / f"{kind}s.csv")
+        pl.DataFrame(pa.concat_tables(pieces, promote_options="default")).write_csv(
+            folder / f"{kind}s.csv"
+        )
     import_paths(settings, [folder])
     model_and_publish(settings)

@@ -5,6 +5,8 @@ import logging
 from followlens.catalog.runs import Run
 from followlens.pipeline.corpus import make_corpus
 from followlens.pipeline.publishing import publish_run
+from followlens.pipeline.purging import purge_erased
+from followlens.pipeline.recommend import make_recommendations
 from followlens.pipeline.training import choose_run, train_run
 from followlens.settings import Settings
 
@@ -12,6 +14,17 @@ log = logging.getLogger(__name__)
 
 
 def model_and_publish(settings: Settings, *, fresh: bool = False) -> Run:
+    purge_erased(settings)
     log.info(make_corpus(settings))
     run = train_run(settings, choose_run(settings, fresh=fresh).run_id)
-    return publish_run(settings, run.run_id)
+    run = publish_run(settings, run.run_id)
+    try:
+        log.info(make_recommendations(settings))
+    except Exception as error:  # whatever it is, the influencer tables are out
+        log.warning(
+            "Recommendations failed and stay as they were: %s\n"
+            "Try again with `followlens recommend --refresh`.",
+            error,
+        )
+    purge_erased(settings)
+    return run
