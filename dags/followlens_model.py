@@ -8,6 +8,8 @@ Trigger it with other model settings for a **trial**, which is published only if
 no night starts from. `followlens topics --run RUN` shows a trial's result.
 """
 
+from typing import Any
+
 from airflow.sdk import DAG, AssetTriggeredTimetable, Context, Param, get_current_context, task
 from airflow.sdk.exceptions import AirflowSkipException
 
@@ -18,9 +20,18 @@ from followlens.local.airflow.spark import SparkJob
 from followlens.local.airflow.wiring import LAKE, TABLES, dag_options, end_with_report, override
 from followlens.pipeline.notifier import notify
 from followlens.settings import load_settings
+from followlens.settings.search import TRAINED_METHODS
 
 NIGHTLY = load_settings()
 CHANGES = {name: override(NIGHTLY, name, name.title()) for name in ("topics", "sweeps", "seed")}
+CHANGES["methods"] = Param(
+    None,
+    type=["null", "array"],
+    items={"enum": list(TRAINED_METHODS)},
+    examples=list(TRAINED_METHODS),
+    title="Further search methods",
+    description=f"Each needs training. If empty, as every night: {NIGHTLY.methods or 'none'}.",
+)
 FORM = CHANGES | {
     "engine": Param(
         NIGHTLY.engine,
@@ -97,7 +108,7 @@ with DAG(
     **dag_options(NIGHTLY),
 ) as dag:
     corpus = SparkJob(task_id="corpus", job="corpus", application_args=ENGINE)
-    chosen = choose()
+    chosen: Any = choose()  # stands for the id that it will return
     run = ["--run", "{{ ti.xcom_pull('choose') }}"]
     train = SparkJob(task_id="train", job="train", application_args=[*run, *ENGINE])
     recommend = SparkJob(

@@ -1,4 +1,4 @@
-"""The record of the drop folder's imports."""
+"""What the nights remember: the drop folder's imports, and what each run was made from."""
 
 from alembic import op
 
@@ -18,6 +18,12 @@ CREATE TABLE catalog.drop_runs (
 
 -- Hashes of the names, sizes and times of what it has imported. A name may be a person's.
 CREATE TABLE catalog.dropped_entries (signature text PRIMARY KEY);
+
+CREATE TABLE catalog.run_inputs (
+    run_id integer PRIMARY KEY REFERENCES catalog.runs ON DELETE CASCADE,
+    digest text NOT NULL,  -- of its corpus's content and its settings
+    confirmed_at timestamptz  -- when a night last found nothing new
+);
 """
 
 

@@ -17,7 +17,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 @click.command()
 @click.option("--port", type=int, help="Of the web interface.  [default: 8080]")
 def up(port: int | None) -> None:
-    """Run Airflow with the nightly DAGs, until Ctrl-C."""
+    """Run Airflow with the nightly DAGs and the explorer, until Ctrl-C."""
     from zoneinfo import ZoneInfo
 
     from followlens.local.airflow.home import USER, AirflowHome
@@ -42,6 +42,7 @@ def up(port: int | None) -> None:
             when = f"{due.astimezone(ZoneInfo(settings.nightly_timezone)):%a %Y-%m-%d %H:%M %Z}"
         click.echo(
             f"Airflow is at {home.url}\n"
+            f"The explorer is at {home.url}/followlens/\n"
             f"Sign in as {USER}, with the password {password}\n"
             f"Next nightly run: {when}\n"
             f"Files to import go in {drop_folder(settings)}"

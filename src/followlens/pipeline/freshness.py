@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
+from followlens.catalog.run_inputs import up_to_date_at
 from followlens.catalog.runs import current_run
 from followlens.lake.batches import list_batches
 from followlens.local.postgres import open_database
@@ -17,6 +18,7 @@ def overdue(settings: Settings) -> Iterator[str]:
     with open_database(settings) as database:
         successes = dict(database.query("SELECT source, last_success_at FROM analytics.sources"))
         current = current_run(database)
+        since = up_to_date_at(database, current) if current else limit
     for source in list_sources(settings):
         if source == FILES and source not in successes:
             continue  # only Airflow looks into the drop folder
@@ -34,7 +36,7 @@ def overdue(settings: Settings) -> Iterator[str]:
 
     if current is None:
         yield "No run is published yet."
-    elif waiting := [arrival for arrival in arrivals if current.started_at < arrival < limit]:
+    elif waiting := [arrival for arrival in arrivals if since < arrival < limit]:
         yield f"Run {current.run_id} lacks data that arrived {_ago(min(waiting))}."
 
 

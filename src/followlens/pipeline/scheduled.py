@@ -4,12 +4,20 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
+import xxhash
+from pyarrow import fs
+
 from followlens import warehouse
+from followlens.blocks.corpus import CORPORA, newest_corpus
+from followlens.catalog import run_inputs
 from followlens.catalog.runs import Run, get_run
 from followlens.local.postgres import open_database
 from followlens.pipeline.publishing import publish_run
 from followlens.pipeline.training import choose_run
 from followlens.settings import Settings
+from followlens.settings.corpus import CorpusSettings
+from followlens.settings.search import SearchSettings
+from followlens.settings.training import ModelSettings
 from followlens.storage import Storage
 from followlens.training.model import find_model
 
@@ -21,11 +29,18 @@ def requested_run(
 ) -> Run | None:
     """The run to train and publish, or None if there is nothing new.
 
-    It is a trial if `changes`, in which None means not given, differ from the nightly settings.
+    It is a trial if `changes`, where they are not empty, differ from the nightly settings.
     """
-    given = {name: value for name, value in changes.items() if value is not None}
+    given = {name: value for name, value in changes.items() if value not in (None, [])}
     settings = Settings(**dict(nightly) | given)
-    run = choose_run(settings, fresh=fresh, trial=settings.model_dump() != nightly.model_dump())
+    trial = settings.model_dump() != nightly.model_dump()
+    with open_database(settings) as database:
+        digest = _digest(settings)
+        if not (fresh or trial or publish) and (same := run_inputs.confirm(database, digest)):
+            log.info("The corpus and the settings are the same as run %d's", same)
+            return None
+        run = choose_run(settings, fresh=fresh, trial=trial)
+        run_inputs.record(database, run.run_id, digest)
     # If it is not current, someone has rolled back from it, which a quiet night must not undo.
     if run.is_current or (run.published_at and not publish):
         log.info("Run %d already has this corpus and these settings", run.run_id)
@@ -49,3 +64,19 @@ def deliver_run(settings: Settings, run_id: int, *, publish_trial: bool = False)
     publish_run(settings, run_id)
     log.info("Run %d is now the current one", run_id)
     return True
+
+
+def _digest(settings: Settings) -> str:
+    """Of the newest corpus's content: a crawl that finds nothing new still gives it a new id."""
+    groups = CorpusSettings, ModelSettings, SearchSettings
+    names = {name for group in groups for name in group.model_fields}
+    digest = xxhash.xxh3_128(settings.model_dump_json(include=names).encode())
+    storage = Storage(settings.storage_uri)
+    folder = f"{CORPORA}/{newest_corpus(storage).corpus_id}"
+    root = storage.locate(folder)
+    files = storage.filesystem.get_file_info(fs.FileSelector(root, recursive=True))
+    for name in sorted(file.path.removeprefix(root) for file in files if file.is_file):
+        if name != "/manifest.json":
+            with storage.open(folder + name) as source:
+                digest.update(source.read_buffer())
+    return digest.hexdigest()

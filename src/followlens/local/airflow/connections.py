@@ -64,10 +64,10 @@ def _connection(name: str) -> Connection:
         ) from None
 
 
-def _secrets(settings: Settings) -> list[str | None]:
+def _secrets(settings: Settings) -> list[str]:
     found = [*settings.mastodon_tokens.values(), settings.notify_url]
-    secrets = [secret and secret.get_secret_value() for secret in found]
+    secrets = [secret.get_secret_value() for secret in found if secret]
     if settings.database_url:
-        secrets.append(parse_url(settings.database_url.get_secret_value()).get("password"))
+        secrets.append(parse_url(settings.database_url.get_secret_value()).get("password", ""))
     key = urlsplit(settings.storage_root or "").password or ""
     return [*secrets, key, unquote(key)]

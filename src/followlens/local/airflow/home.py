@@ -81,6 +81,7 @@ class AirflowHome:
             "DATABASE__SQL_ALCHEMY_CONN": f"postgresql+psycopg2{url}",
             "DATABASE__SQL_ALCHEMY_CONN_ASYNC": f"postgresql+psycopg_async{url}",
             "CORE__DAGS_FOLDER": bundled("dags"),
+            "CORE__PLUGINS_FOLDER": bundled("plugins"),
             "CORE__LOAD_EXAMPLES": False,
             "CORE__DAGS_ARE_PAUSED_AT_CREATION": False,
             "CORE__EXECUTOR": "LocalExecutor",

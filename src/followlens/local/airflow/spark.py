@@ -64,6 +64,7 @@ def _environment(settings: Settings, master: str) -> dict[str, str]:
         "SPARK_HOME": os.fspath(home),
         "PATH": f"{home / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
         "PYSPARK_DRIVER_PYTHON": sys.executable,
+        "PYTHONWARNINGS": "ignore:PySpark does not yet fully support pandas",
         # The operator takes its master from a connection only.
         f"AIRFLOW_CONN_{SPARK.upper()}": json.dumps({"conn_type": "spark", "host": master}),
     }
