@@ -21,6 +21,7 @@ def own_environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("FOLLOWLENS_")]:
             patch.delenv(name)
         patch.setenv("FOLLOWLENS_HOME", str(tmp_path_factory.mktemp("default-home")))
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")  # or the S3 client might ask it
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

@@ -24,6 +24,7 @@ _MODULES = [
     "airflow",
     "evaluate",
     "recommend",
+    "label",
     "forget",
     "sharing",
 ]
