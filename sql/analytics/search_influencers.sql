@@ -1,5 +1,5 @@
 CREATE OR REPLACE FUNCTION analytics.search_influencers(
-    query text, max_results integer DEFAULT 20, method text DEFAULT 'flda'
+    query text, max_results integer DEFAULT 20, method text DEFAULT 'blend'
 )
 RETURNS TABLE (
     rank integer,
@@ -21,44 +21,41 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER ROWS 20
 SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     run integer := published.run_id();
-    -- A method is a function in the schema `methods`, with the signature of methods.flda.
-    known_methods text[] := array(
-        SELECT proname FROM pg_proc WHERE pronamespace = 'methods'::regnamespace ORDER BY proname
-    );
     terms text[];
+    uses integer[];
     unmatched text[];
+    needs_topics boolean;
 BEGIN
-    method := lower(coalesce(method, 'flda') COLLATE "C");
-    IF method <> ALL (known_methods) THEN
-        RAISE 'There is no method "%"', method USING ERRCODE = 'invalid_parameter_value',
-            HINT = format('Choose from: %s.', array_to_string(known_methods, ', '));
-    ELSIF max_results IS NULL OR max_results NOT BETWEEN 0 AND 100000 THEN
-        RAISE 'max_results must be from 0 to 100,000' USING ERRCODE = 'invalid_parameter_value';
-    ELSIF max_results = 0 THEN
-        RETURN;
-    END IF;
-
-    SELECT array_agg(word ORDER BY place) FILTER (WHERE is_known),
-        array_agg(word ORDER BY place) FILTER (WHERE NOT is_known AND is_first)
-    INTO terms, unmatched
+    method := published.check_search(run, method, max_results);
+    needs_topics := method = 'flda' OR EXISTS (
+        SELECT FROM published.listed_methods AS listed
+        WHERE run_id = run AND listed.method = search_influencers.method AND model IS NOT NULL
+    );
+    SELECT array_agg(word ORDER BY place) FILTER (WHERE is_usable),
+        array_agg(count ORDER BY place) FILTER (WHERE is_usable),
+        array_agg(word ORDER BY place) FILTER (WHERE NOT is_usable)
+    INTO terms, uses, unmatched
     FROM (
-        SELECT *, place = min(place) OVER (PARTITION BY word) AS is_first
+        SELECT word, min(place) AS place, count(*), is_known AND (NOT needs_topics OR (
+            SELECT topic_numbers IS NOT NULL FROM published.terms
+            WHERE run_id = run AND term = word LIMIT 1
+        )) AS is_usable
         FROM published.match_terms(run, query) WITH ORDINALITY AS words (word, is_known, place)
+        GROUP BY word, is_known
     ) AS words;
     IF terms IS NULL THEN
         RAISE NOTICE 'The model knows no word of this query, so nobody is ranked.';
         RETURN;
     END IF;
 
-    RETURN QUERY EXECUTE format($query$
-        SELECT (row_number() OVER (ORDER BY ranked.score DESC, ranked.account))::integer,
-            account_id, handle, ranked.score, ranked.supporters, $4, ranked.reason,
-            followers, name, bio, profile_url, follower_count, last_post_at, is_bot
-        FROM methods.%I($1, $2, $3) AS ranked, LATERAL (
-            SELECT * FROM published.accounts WHERE run_id = $1 AND account = ranked.account LIMIT 1
-        ) AS profile
-        ORDER BY 1
-    $query$, method) USING run, terms, max_results, coalesce(unmatched, '{}');
+    RETURN QUERY
+    SELECT found.rank, profile.account_id, profile.handle, found.score, found.supporters,
+        coalesce(unmatched, '{}'), found.reason, profile.followers, profile.name, profile.bio,
+        profile.profile_url, profile.follower_count, profile.last_post_at, profile.is_bot
+    FROM published.ranking(run, method, terms, uses, max_results, NULL) AS found, LATERAL (
+        SELECT * FROM published.accounts WHERE run_id = run AND account = found.account LIMIT 1
+    ) AS profile
+    ORDER BY found.rank;
 END $$;
 
 COMMENT ON FUNCTION analytics.search_influencers IS

@@ -1,4 +1,6 @@
-CREATE OR REPLACE FUNCTION methods.flda(run integer, query_terms text[], max_results integer)
+CREATE OR REPLACE FUNCTION methods.flda(
+    run integer, query_terms text[], query_uses integer[], max_results integer
+)
 RETURNS TABLE (account integer, score double precision, supporters bigint, reason text)
 LANGUAGE plpgsql STABLE AS $$
 #variable_conflict use_column
@@ -11,7 +13,7 @@ DECLARE
     scores double precision[];
 BEGIN
     SELECT array_agg(topic_id), array_agg(weight) INTO topics, weights
-    FROM published.fold_in(run, query_terms);
+    FROM published.fold_in(run, query_terms, query_uses);
 
     -- Fagin's threshold algorithm: read the head of each topic's list, and go deeper only if an
     -- account beyond the heads could still make the result.

@@ -34,7 +34,7 @@ BEGIN
         END LOOP;
         longest := NULL;
         IF pieces[place] <> ' ' THEN
-            SELECT term, topic_numbers IS NULL INTO longest, is_stop_word
+            SELECT term, term_number IS NULL INTO longest, is_stop_word
             FROM published.terms
             WHERE run_id = run AND term BETWEEN pieces[place] AND ahead
                 AND left(ahead, length(term)) = term

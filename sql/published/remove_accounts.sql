@@ -10,6 +10,13 @@ BEGIN
     PERFORM pg_advisory_xact_lock(hashtextextended('followlens erasing', 0));
     -- Opening a table by name makes the session notice partitions attached during the wait.
     LOCK TABLE ONLY published.accounts IN ROW EXCLUSIVE MODE;
+    PERFORM published.remove_terms(
+        array(
+            SELECT '@' || coalesce(published.fold(runs.run_id, substr(id, 2)), '')
+            FROM unnest(account_ids) AS id WHERE id LIKE '@%'
+        ),
+        runs.run_id
+    ) FROM catalog.runs WHERE runs.run_id = only_run OR only_run IS NULL AND is_loaded;
     FOR run, gone, mentions IN
         WITH deleted AS (
             DELETE FROM published.accounts
@@ -19,18 +26,8 @@ BEGIN
         SELECT run_id, array_agg(account), array_agg(mention) FROM deleted GROUP BY run_id
     LOOP
         DELETE FROM published.interests WHERE run_id = run AND account = ANY (gone);
-        DELETE FROM published.terms WHERE run_id = run AND term = ANY (mentions);
-
-        DELETE FROM published.topic_words WHERE run_id = run AND word = ANY (mentions);
-        IF FOUND THEN
-            UPDATE published.topic_words AS stored SET rank = closed.rank
-            FROM (
-                SELECT topic_id, word, row_number() OVER (PARTITION BY topic_id ORDER BY rank) AS rank
-                FROM published.topic_words WHERE run_id = run
-            ) AS closed
-            WHERE stored.run_id = run AND stored.rank <> closed.rank
-                AND (stored.topic_id, stored.word) = (closed.topic_id, closed.word);
-        END IF;
+        DELETE FROM published.account_terms WHERE run_id = run AND account = ANY (gone);
+        PERFORM published.remove_terms(mentions, run);
 
         WITH deleted AS (
             DELETE FROM published.influence WHERE run_id = run AND account = ANY (gone)

@@ -73,6 +73,29 @@ class Client:
             warnings.warn(str(self._answers.search_note(query, result)), stacklevel=2)
         return _frame(result)
 
+    def similar(
+        self, account: str, limit: int = DEFAULT_LIMIT, method: str | None = None
+    ) -> pd.DataFrame:
+        """A search with the account's own words as the query."""
+        return _frame(self._answers.similar(account, limit, method))
+
+    def methods(self) -> pd.DataFrame:
+        return _frame(self._answers.methods())
+
+    def recommend(self, account: str, limit: int = DEFAULT_LIMIT) -> pd.DataFrame:
+        """The posts that the account is likeliest to repost."""
+        return _frame(self._answers.recommend(account, limit))
+
+    def movers(self, limit: int = DEFAULT_LIMIT) -> pd.DataFrame:
+        """Who rose or fell since the previous run."""
+        return _frame(self._answers.movers(limit))
+
+    def topic_posts(self, topic: int | str, limit: int = DEFAULT_LIMIT) -> pd.DataFrame:
+        return _frame(self._answers.topic_posts(topic, limit))
+
+    def audience_overlap(self, a: str, b: str) -> pd.DataFrame:
+        return _frame(self._answers.audience_overlap(a, b))
+
     def query_topics(self, query: str) -> pd.DataFrame:
         return _frame(self._answers.query_topics(query))
 

@@ -91,7 +91,7 @@ def test_search_is_equation_9(answers, terms, limit):
         scores += weight * np.where(FOLLOWEES, sigma, 0)[:, topic_id - 1]
         supporters += FOLLOWEES[:, topic_id - 1]
     best = [n for n in np.argsort(-scores, kind="stable")[:limit] if scores[n]]
-    assert [row[:5] for row in answers.search(query, limit).rows] == [
+    assert [row[:5] for row in answers.search(query, limit, "flda").rows] == [
         (rank, f"id{n:04}", f"User{n}", scores[n], supporters[n]) for rank, n in enumerate(best, 1)
     ]
 
@@ -99,9 +99,9 @@ def test_search_is_equation_9(answers, terms, limit):
 @given(st.lists(st.integers(0, len(TERMS) - 1), min_size=1, max_size=8))
 def test_folding_in_is_em_without_the_prior_in_the_weights(answers, terms):
     phi = (WORDS + PRIORS.beta) / (WORDS.sum(0) + len(TERMS) * PRIORS.beta)
-    counts = np.zeros(TOPICS)
+    counts, sizes = np.zeros(TOPICS), WORDS.sum(0) + 1
     for _ in range(20):
-        shares = (counts + PRIORS.alpha) * phi[terms]
+        shares = (counts + PRIORS.alpha * sizes / sizes.mean()) * phi[terms]
         counts = (shares / shares.sum(1, keepdims=True)).sum(0)
     counts[counts < 0.02 * len(terms)] = 0
     rows = answers.query_topics(", ".join(TERMS[t] for t in terms)).rows

@@ -7,6 +7,11 @@ import click
 from followlens.cli.asking import filled, limit_option, naming, note, open_answers, run_option
 from followlens.cli.output import format_option, print_rows
 
+_method_option = click.option(
+    "--method",
+    help="blend (the default), flda, audience, text, followers, link-lda, tspr or twitterrank.",
+)
+
 
 @click.command()
 @run_option
@@ -14,7 +19,9 @@ from followlens.cli.output import format_option, print_rows
 def topics(run: int | None, format: str) -> None:
     """List the topics and their words."""
     with open_answers(run) as answers:
-        print_rows(answers.topics(), format, ["topic_id", "word_share", "link_share", "top_words"])
+        print_rows(
+            answers.topics(), format, ["topic_id", "label", "word_share", "link_share", "top_words"]
+        )
 
 
 @click.command()
@@ -50,7 +57,7 @@ def account(handle: str, run: int | None, format: str) -> None:
 
 @click.command()
 @click.argument("words", nargs=-1, required=True)
-@click.option("--method", help="How to rank.  [default: flda]")
+@_method_option
 @limit_option
 @run_option
 @format_option
@@ -68,6 +75,22 @@ def search(
 
 
 @click.command()
+@click.argument("handle")
+@_method_option
+@limit_option
+@run_option
+@format_option
+def similar(handle: str, method: str | None, limit: int, run: int | None, format: str) -> None:
+    """Search with an account's own words. HANDLE may be an id."""
+    with open_answers(run) as answers:
+        result = answers.similar(handle, limit, method)
+    if not result.rows:
+        note("The account has no words that lead to another, so nobody is ranked.")
+    if result.rows or format != "table":
+        print_rows(result, format, ["rank", *naming(result), "score", "reason"])
+
+
+@click.command()
 @click.argument("query")
 @run_option
 @format_option
@@ -79,4 +102,4 @@ def sql(query: str, run: int | None, format: str) -> None:
         print_rows(answers.sql(query), format)
 
 
-COMMANDS: list[click.Command] = [topics, influencers, account, search, sql]
+COMMANDS: list[click.Command] = [topics, influencers, account, search, similar, sql]

@@ -31,6 +31,9 @@ _TRAINING_OPTIONS = [
     click.option("--gamma", type=float, help="Prior on a topic's followees."),
     click.option("--epsilon", type=float, help="Prior on popularity."),
     click.option("--rho", type=float, help="Prior on an account's share of topical follows."),
+    click.option(
+        "--methods", help="More search methods to train: all, or link-lda,tspr,twitterrank."
+    ),
     click.option("--fresh", is_flag=True, help="No warm start, and no resuming."),
     *_WORKER_OPTIONS,
 ]

@@ -14,14 +14,15 @@ from followlens.errors import FollowlensError
 from followlens.local.postgres import open_database
 from followlens.pipeline import locks
 from followlens.pipeline.workers import open_workers, sweeps_on_spark
+from followlens.rankers.build import build_lists, train_others
 from followlens.settings import Settings
 from followlens.settings.corpus import CorpusSettings
 from followlens.settings.training import ModelSettings
 from followlens.storage import Storage
 from followlens.training import loop
 from followlens.training.memory import Footprint, check_memory
-from followlens.training.model import Model, find_model, model_path
-from followlens.training.plan import make_plan
+from followlens.training.model import Kind, Model, find_model, model_path
+from followlens.training.plan import Plan, make_plan
 from followlens.training.warm_start import can_start_from
 from followlens.warehouse import model_figures
 from followlens.workers import local_cores, master_is_local
@@ -39,14 +40,21 @@ def choose_run(settings: Settings, *, fresh: bool = False, trial: bool = False) 
     storage = Storage(settings.storage_uri)
     with open_database(settings) as database, database.lock(locks.TRAINING):
         corpus, chosen = newest_corpus(storage), _values(settings, ModelSettings)
-        request = json.dumps([corpus.corpus_id, chosen, trial])
+        request = json.dumps([corpus.corpus_id, chosen, settings.methods, trial])
         fingerprint = xxhash.xxh3_64_hexdigest(request.encode())
         run = None if fresh else find_run(database, fingerprint)
         if run and (run.status in UNFINISHED or find_model(storage, run.run_id)):
             return run
         base = None if fresh else _warm_base(database, storage, corpus, settings)
         recorded = {"model": chosen, "corpus": _values(settings, CorpusSettings)}
-        run = start_run(database, corpus.corpus_id, fingerprint, recorded, is_trial=trial)
+        run = start_run(
+            database,
+            corpus.corpus_id,
+            fingerprint,
+            recorded | {"methods": settings.methods},
+            is_trial=trial,
+        )
+        storage.delete(model_path(run.run_id, ""))  # left by another database's run of this number
         return update_run(
             database, run.run_id, "training", warm_start=base.run_id if base else None
         )
@@ -77,7 +85,8 @@ def _train(settings: Settings, storage: Storage, run: Run) -> Model:
     if corpus is None:
         raise FollowlensError(f"Run {run.run_id}'s corpus is gone. Start again: `followlens run`.")
     base = find_model(storage, run.warm_start) if run.warm_start else None
-    plan = make_plan(run.run_id, corpus, ModelSettings(**run.settings["model"]), base)
+    chosen = ModelSettings(**run.settings["model"])
+    plan = make_plan(run.run_id, corpus, chosen, base)
     on_spark, footprint = sweeps_on_spark(settings), Footprint.of(storage, plan)
     executors_here = local_cores(settings) if master_is_local(settings) else 0
     needed = footprint.spark(executors_here) if on_spark else footprint.threads
@@ -87,10 +96,22 @@ def _train(settings: Settings, storage: Storage, run: Run) -> Model:
         f"{'on Spark' if on_spark else 'in threads'}: {plan.sampler.topics} topics, "
         f"{plan.sweeps} sweeps, {corpus.block_count} blocks, about {needed / 1e9:.1f} GB of memory"
     )
-    storage.delete(model_path(run.run_id, ""))
     with open_workers(settings, on_spark=on_spark) as workers:
+
+        def trained(plan: Plan) -> Model:
+            done = find_model(storage, plan.key)  # by an attempt that stopped at a later step
+            return done or loop.train(storage, plan, workers, settings.checkpoint_every)
+
+        def other(kind: Kind) -> Model:
+            log.info("Training %s", kind)
+            alike = chosen.model_copy(update={"topics": plan.sampler.topics})
+            return trained(make_plan(run.run_id, corpus, alike, kind=kind))
+
         try:
-            return loop.train(storage, plan, workers, settings.checkpoint_every)
+            model = trained(plan)
+            methods = run.settings.get("methods", "").replace(",", " ").split()
+            build_lists(storage, run.run_id, corpus, workers, train_others(methods, other))
+            return model
         except OSError as error:
             raise FollowlensError(
                 f"Training cannot write to {storage.name}: {error.strerror or error}. "

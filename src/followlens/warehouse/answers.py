@@ -79,6 +79,38 @@ class Answers:
             "SELECT * FROM analytics.search_influencers(%s, %s, %s)", query, limit, method
         )
 
+    def similar(self, account: str, limit: int = DEFAULT_LIMIT, method: str | None = None) -> Rows:
+        """A search with the account's own words as the query."""
+        return self._ask(
+            "SELECT * FROM analytics.similar_accounts(%s, %s, %s)", str(account), limit, method
+        )
+
+    def methods(self) -> Rows:
+        return self._ask("SELECT * FROM analytics.methods")
+
+    def recommend(self, account: str, limit: int = DEFAULT_LIMIT) -> Rows:
+        """The posts that an account, given by id or handle, is likeliest to repost."""
+        return self._ask(
+            "SELECT * FROM analytics.recommended_posts"
+            " WHERE account_id = %s ORDER BY rank LIMIT %s",
+            self.account(account).rows[0][0],
+            limit,
+        )
+
+    def movers(self, limit: int = DEFAULT_LIMIT) -> Rows:
+        """Who rose or fell since the previous run, the strongest change first."""
+        return self._ask(
+            "SELECT * FROM analytics.influencer_movers"
+            " ORDER BY strength DESC, topic_id, account_id LIMIT %s",
+            limit,
+        )
+
+    def topic_posts(self, topic: int | str, limit: int = DEFAULT_LIMIT) -> Rows:
+        return self._ranked("topic_posts", topic, limit)
+
+    def audience_overlap(self, a: str, b: str) -> Rows:
+        return self._ask("SELECT * FROM analytics.audience_overlap(%s, %s)", str(a), str(b))
+
     def query_topics(self, query: str) -> Rows:
         return self._ask("SELECT * FROM analytics.query_topics(%s)", query)
 
@@ -93,17 +125,17 @@ class Answers:
                 f"Left out, as the model does not know: {', '.join(unknown)}" if unknown else None
             )
         if any(is_known for _, is_known in self.query_terms(query).rows):
-            return "Nobody is followed for this query's topics, so nobody is ranked."
+            return "This method has no evidence for these words, so nobody is ranked."
         return "The model knows no word of this query, so nobody is ranked. Try other words."
 
     def _ranked(self, view: str, topic: int | str, limit: int) -> Rows:
         return self._ask(
             f"SELECT * FROM analytics.{view} WHERE topic_id = %s ORDER BY rank LIMIT %s",
-            self._topic_id(str(topic).strip()),
+            self.topic_id(str(topic).strip()),
             limit,
         )
 
-    def _topic_id(self, topic: str) -> int:
+    def topic_id(self, topic: str) -> int:
         topics = self._ask("SELECT topic_id, label FROM analytics.topics ORDER BY topic_id")
         labels = {row[0]: row[1] for row in topics.rows}
         name = topic.casefold()

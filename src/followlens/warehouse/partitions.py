@@ -19,7 +19,7 @@ def fill(cursor: Cursor, table: str, run_id: int, batches: Iterable[Batch]) -> N
     """Loads, indexes and attaches a partition, inside the cursor's transaction."""
     parent, partition = _names(table, run_id)
     # The CHECK saves ATTACH a scan.
-    create = "CREATE TABLE {1} (LIKE {0}, CHECK (run_id = {2}));"
+    create = "CREATE TABLE {1} (LIKE {0} INCLUDING STORAGE, CHECK (run_id = {2}));"
     create += "ALTER TABLE {1} ALTER run_id SET DEFAULT {2}"
     cursor.execute(sql.SQL(create).format(parent, partition, sql.Literal(run_id)))
     for batch in batches:

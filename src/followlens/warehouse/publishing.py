@@ -2,18 +2,19 @@
 
 import logging
 
-import numpy as np
-
 from followlens.catalog.database import Cursor, Database, DatabaseError
 from followlens.catalog.runs import Figures, Run, current_run, get_run, list_runs, update_run
 from followlens.errors import FollowlensError
-from followlens.models.block import Ints
 from followlens.settings import Settings
 from followlens.storage import Storage
 from followlens.text.stopwords import query_stop_words
 from followlens.training.model import Model
-from followlens.warehouse import partitions
+from followlens.warehouse import history, partitions
+from followlens.warehouse.audiences import audiences
+from followlens.warehouse.example_posts import example_posts
+from followlens.warehouse.search_tables import SearchTables
 from followlens.warehouse.tables import RunTables
+from followlens.warehouse.topic_names import name_topics
 
 log = logging.getLogger(__name__)
 
@@ -96,37 +97,33 @@ def _load(database: Database, storage: Storage, settings: Settings, model: Model
             )
     log.info("Loading run %d into Postgres", run.run_id)
     update_run(database, run.run_id, run.status, run.reason, **model_figures(model))
-    tables = RunTables(storage, model, query_stop_words(settings.stop_words))
+    tables = RunTables(storage, model)
+    search = SearchTables(storage, model, query_stop_words(settings.stop_words))
     with database.transaction() as cursor:
         cursor.execute(
             "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0"
         )
-        topic_ids = _name_topics(cursor, run.run_id, tables.labels())
-        for table, batches in tables.batches(topic_ids).items():
+        topic_ids = name_topics(cursor, storage, model)
+        for table, batches in (tables.batches(topic_ids) | search.batches()).items():
             partitions.fill(cursor, table, run.run_id, batches)
+        posts = example_posts(storage, model, topic_ids)
+        partitions.fill(cursor, "topic_posts", run.run_id, posts)
+        partitions.fill(cursor, "audiences", run.run_id, audiences(storage, model))
+        history.remove_erased(cursor)
         # The first call takes the erasures' lock, so that the second misses no tombstone.
+        # `@` is what a scrubbed model has in place of an id or a term.
         cursor.execute(
             "SELECT published.remove_accounts('{}', %(run)s);"
             "SELECT published.remove_accounts("
-            " array(SELECT id FROM catalog.erasures WHERE kind = 'account'), %(run)s);"
+            " array(SELECT id FROM catalog.erasures WHERE kind = 'account') || '{@}'::text[],"
+            " %(run)s);"
             "UPDATE catalog.runs SET is_loaded = true WHERE run_id = %(run)s",
             {"run": run.run_id},
         )
 
 
-def _name_topics(cursor: Cursor, run_id: int, labels: list[str]) -> Ints:
-    """Each topic number's public id. A run that is loaded again keeps its ids and labels."""
-    cursor.execute(
-        "INSERT INTO catalog.topic_names (run_id, topic_number, topic_id, label)"
-        " SELECT %(run)s, n - 1, n, label FROM unnest(%(labels)s) WITH ORDINALITY AS t (label, n)"
-        " ON CONFLICT DO NOTHING;"
-        "SELECT topic_id FROM catalog.topic_names WHERE run_id = %(run)s ORDER BY topic_number",
-        {"run": run_id, "labels": [label.replace("\0", " ") for label in labels]},
-    )
-    return np.array([row[0] for row in cursor])
-
-
 def _point_at(cursor: Cursor, run_id: int) -> None:
+    history.record(cursor, run_id)
     cursor.execute(
         "INSERT INTO catalog.current_run (run_id) VALUES (%s)"
         " ON CONFLICT (is_only_row) DO UPDATE SET run_id = excluded.run_id",

@@ -1,6 +1,6 @@
 """A model's parameters as rows of the `published` tables, cut at the floors that follow."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -30,35 +30,23 @@ MOST_POPULAR = 100_000
 MOST_WORDS = 1_000  # of a topic
 LEAST_INTEREST = 0.01
 MOST_INTERESTS = 20  # of an account
-LEAST_TERM_SHARE = 0.02  # of a term's uses in its main topic, for a query to consider a topic
 
 _CELLS_AT_ONCE = 1_000_000
-_LABEL_WORDS = 3
 
 Batch = Mapping[str, Any]  # columns of equal length
 
 
 class RunTables:
-    def __init__(self, storage: Storage, model: Model, stop_words: Sequence[str]) -> None:
+    def __init__(self, storage: Storage, model: Model) -> None:
         self._storage = storage
         self._model = model
         self._priors = model.priors
-        self._stop_words = stop_words
         self._counts = read_topic_counts(storage, model.run_id)
         vocabulary = storage.read_table(model_path(model.run_id, "vocabulary.parquet"), ["term"])
         self._terms = vocabulary["term"].combine_chunks().cast(pa.string())
         self._word_totals = self._sums(self._counts.words, axis=0)
         self._link_totals = self._sums(self._counts.followees, axis=0)
         self._step = max(1, _CELLS_AT_ONCE // model.topics)
-
-    def labels(self) -> list[str]:
-        """By topic number. Mentions stay out, since the account could be erased later."""
-        words: list[list[str]] = [[] for _ in range(self._model.topics)]
-        terms = self._terms.take(self._top_words.rows).to_pylist()
-        for topic, term in zip(self._top_words.columns.tolist(), terms, strict=True):
-            if not term.startswith("@"):
-                words[topic].append(term)
-        return [", ".join(top[:_LABEL_WORDS]) or "(no words)" for top in words]
 
     def batches(self, topic_ids: Ints) -> dict[str, Iterator[Batch]]:
         """By table. `topic_ids` gives each topic number's public id."""
@@ -69,7 +57,6 @@ class RunTables:
             "topic_words": self._topic_words(topic_ids),
             "folding": iter([folding_table().to_pydict()]),
             "word_patterns": iter([{"pattern": [word_pattern()]}]),
-            "terms": self._term_topics(),
             "influence": self._influence(influence, topic_ids),
             "popularity": self._popularity(),
             "interests": self._interests(influence, topic_ids),
@@ -108,19 +95,6 @@ class RunTables:
             "word": self._terms.take(top.rows),
             "probability": self._phi(top.counts, top.columns),
         }
-
-    def _term_topics(self) -> Iterator[Batch]:
-        for start in range(0, len(self._terms), self._step):
-            counts = self._counts.words[start : start + self._step]
-            rows, topics = np.nonzero(counts >= LEAST_TERM_SHARE * counts.max(1, keepdims=True))
-            offsets = np.searchsorted(rows, np.arange(len(counts) + 1))
-            yield {
-                "term": self._terms[start : start + self._step],
-                "topic_numbers": _array_literals(offsets, topics),
-                "probabilities": _array_literals(offsets, self._phi(counts[rows, topics], topics)),
-            }
-        stop_words = pa.array(self._stop_words, pa.string())
-        yield {"term": stop_words.filter(pc.invert(pc.is_in(stop_words, self._terms)))}
 
     def _influence(self, top: Ranked, topic_ids: Ints) -> Iterator[Batch]:
         yield {
@@ -199,6 +173,6 @@ def _is_main_interest(counts: Floats, theta: Floats) -> Any:
     return (counts > least) & (theta >= LEAST_INTEREST)
 
 
-def _array_literals(offsets: Ints, values: Ints | Floats) -> pa.Array:
+def array_literals(offsets: Ints, values: Ints | Floats) -> pa.Array:
     lists = pa.LargeListArray.from_arrays(offsets, pa.array(values).cast(pa.string()))
     return pc.binary_join_element_wise("{", pc.binary_join(lists, ","), "}", "")

@@ -1,0 +1,105 @@
+"""`audience`: for each term, whom its keenest users follow more than everyone else does."""
+
+from itertools import pairwise
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from followlens.models.block import Ints
+from followlens.models.estimates import Floats
+from followlens.rankers.best import Best, Entries
+from followlens.rankers.usage import Job, Pairs
+
+MOST_USERS = 500  # of a term, whose follows are read
+MOST_ACCOUNTS = 200  # of a term
+ACCOUNTS_PER_USER = 30  # so that the many terms with a user or two stay small
+_FEW_WORDS = 3  # added to an account's words, so that one word is not total devotion
+_COMMON_SHARE = 0.02  # accounts with a smaller share of all followers count as equally obscure
+_LINKS_AT_ONCE = 4_000_000
+
+
+class AudienceLists:
+    """A weight is (p - p0) / sqrt(p0 + c), shrunk where the audience is few.
+
+    p is the share of the term's users who follow the account, each weighed by the term's share
+    of its words, and p0 the share of all who follow anyone.
+    """
+
+    def __init__(self, job: Job, terms: range) -> None:
+        accounts, self._graph = job.get("accounts"), job.get("graph")
+        self._following = accounts["following"]
+        self._scale = np.float32((self._following > 0) / (accounts["token_count"] + _FEW_WORDS))
+        self._usual = np.float32(accounts["followers"] / max(1, np.count_nonzero(self._following)))
+        self._term_count = len(terms)
+        users = job.get("terms")["users"][terms.start : terms.stop]
+        self._keenest = Best(np.minimum(users, MOST_USERS))
+
+    def add(self, pairs: Pairs) -> None:
+        self._keenest.offer(pairs.terms, pairs.accounts, pairs.counts * self._scale[pairs.accounts])
+
+    def finish(self) -> tuple[Entries, Ints]:
+        """With how many of those users follow each account."""
+        terms, users, keenness = self._keenest.entries()
+        shares = (keenness / np.bincount(terms, keenness)[terms]).astype(np.float32)
+        starts = np.searchsorted(terms, np.arange(self._term_count + 1))
+        sizes = np.minimum(np.diff(starts) * ACCOUNTS_PER_USER, MOST_ACCOUNTS)
+        links = np.bincount(terms, self._following[users], self._term_count).cumsum()
+        cuts = [0, *(np.flatnonzero(np.diff(links // _LINKS_AT_ONCE)) + 1), self._term_count]
+        tally = np.zeros((len(self._usual), 2), np.float32)
+        parts = []
+        for first, end in pairwise(cuts):
+            room = int(self._following[users[starts[first] : starts[end]]].sum())
+            groups, accounts, weights, supporters = _count_follows(
+                starts[first : end + 1],
+                users,
+                shares,
+                self._graph["starts"],
+                self._graph["followees"],
+                self._usual,
+                tally,
+                room,
+            )
+            # The ids are places in these arrays, so that the supporters can be looked up.
+            best = Best(sizes[first:end])
+            best.offer(groups, np.arange(len(groups), dtype=np.int32), weights)
+            kept = best.entries()
+            parts.append(
+                (kept.groups + first, accounts[kept.ids], kept.values, supporters[kept.ids])
+            )
+        *entries, counts = map(np.concatenate, zip(*parts, strict=True))
+        return Entries(*entries), counts
+
+
+@njit(cache=True, nogil=True)
+def _count_follows(
+    starts: Ints,
+    users: Ints,
+    shares: Floats,
+    follow_starts: Ints,
+    followees: Ints,
+    usual: Floats,
+    tally: NDArray[np.float32],
+    room: int,
+) -> tuple[Ints, Ints, Floats, Ints]:
+    """Each term's followed accounts. `tally` is zero before and after."""
+    groups, accounts = np.empty(room, np.int32), np.empty(room + 1, np.int32)
+    weights, supporters = np.empty(room, np.float32), np.empty(room, np.int32)
+    found = 0
+    for term in range(len(starts) - 1):
+        first, squares = found, 0.0
+        for n in range(starts[term], starts[term + 1]):
+            squares += shares[n] ** 2
+            for account in followees[follow_starts[users[n]] : follow_starts[users[n] + 1]]:
+                accounts[found] = account
+                found += int(tally[account, 1] == 0)
+                tally[account, 0] += shares[n]
+                tally[account, 1] += 1
+        confidence = 1 / (1 + squares)  # n / (n + 1), for an audience as good as n equal users
+        for place in range(first, found):
+            account = accounts[place]
+            excess = tally[account, 0] - usual[account]
+            groups[place], supporters[place] = term, tally[account, 1]
+            weights[place] = confidence * excess / np.sqrt(usual[account] + _COMMON_SHARE)
+            tally[account, 0] = tally[account, 1] = 0
+    return groups[:found], accounts[:found], weights[:found], supporters[:found]
