@@ -46,14 +46,8 @@ def choose_run(settings: Settings, *, fresh: bool = False, trial: bool = False) 
         if run and (run.status in UNFINISHED or find_model(storage, run.run_id)):
             return run
         base = None if fresh else _warm_base(database, storage, corpus, settings)
-        recorded = {"model": chosen, "corpus": _values(settings, CorpusSettings)}
-        run = start_run(
-            database,
-            corpus.corpus_id,
-            fingerprint,
-            recorded | {"methods": settings.methods},
-            is_trial=trial,
-        )
+        recorded = recorded_settings(settings)
+        run = start_run(database, corpus.corpus_id, fingerprint, recorded, is_trial=trial)
         storage.delete(model_path(run.run_id, ""))  # left by another database's run of this number
         return update_run(
             database, run.run_id, "training", warm_start=base.run_id if base else None
@@ -84,6 +78,20 @@ def _train(settings: Settings, storage: Storage, run: Run) -> Model:
     corpus = find_corpus(storage, run.corpus_id)
     if corpus is None:
         raise FollowlensError(f"Run {run.run_id}'s corpus is gone. Start again: `followlens run`.")
+    return train_on(settings, storage, run, corpus)
+
+
+def recorded_settings(settings: Settings) -> dict[str, Any]:
+    """Those that a run keeps."""
+    return {
+        "model": _values(settings, ModelSettings),
+        "corpus": _values(settings, CorpusSettings),
+        "methods": settings.methods,
+    }
+
+
+def train_on(settings: Settings, storage: Storage, run: Run, corpus: Corpus) -> Model:
+    """The run's models, and then its search lists."""
     base = find_model(storage, run.warm_start) if run.warm_start else None
     chosen = ModelSettings(**run.settings["model"])
     plan = make_plan(run.run_id, corpus, chosen, base)
