@@ -1,0 +1,1 @@
+"""The explorer and the report: the same pages, served or written to one file."""
