@@ -13,17 +13,14 @@ WORLD = World(Shape(accounts=120, topics=4, terms=120, words=40, follows=12))
 
 
 def society():
-    """Without reposts, so that the recommender has nothing to do."""
-    whole = Society.from_records(records(WORLD))
-    for post in [post for post in whole.posts.values() if post.repost_of]:
-        whole.delete(post)
-    return whole
+    return Society.from_records(records(WORLD))
 
 
-def write_files(folder):
+def write_files(folder, reposts=False):
     tables = defaultdict(list)
-    for kind, table in records(WORLD):
+    for kind, table in records(WORLD, reposts=reposts):
         tables[kind].append(table)
     folder.mkdir(parents=True, exist_ok=True)
     for kind, pieces in tables.items():
-        pl.DataFrame(pa.concat_tables(pieces)).write_parquet(folder / f"{kind}s.parquet")
+        whole = pa.concat_tables(pieces, promote_options="default")
+        pl.DataFrame(whole).write_parquet(folder / f"{kind}s.parquet")

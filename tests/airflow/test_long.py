@@ -90,7 +90,7 @@ def test_the_compose_topology_as_processes_and_another_airflow_on_it(compose, tm
     services, configs = (json.loads(text)[key] for key in ("services", "configs"))
     (tmp_path / "spark").mkdir()
     (tmp_path / "spark/spark-defaults.conf").write_text(configs["spark"]["content"])
-    network.write_files(tmp_path / "inbox")
+    network.write_files(tmp_path / "inbox", reposts=True)
     password = services["postgres"]["environment"]["POSTGRES_PASSWORD"]
     machine = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -130,6 +130,7 @@ def test_the_compose_topology_as_processes_and_another_airflow_on_it(compose, tm
             airflow.trigger(INGEST).raise_for_status()
             assert set(states(airflow.finished(MODEL, 1)).values()) == {"success"}
         assert database.query(CURRENT)[0].engine == "spark"
+        assert database.query("SELECT FROM analytics.recommended_posts")
         assert all(any((tmp_path / f"followlens/work{n}").glob("app-*")) for n in range(2))
 
         # Another Airflow, set up as docs/deployment.md says, uses the same servers.
