@@ -17,7 +17,7 @@ _AUTHOR_POSTS = 50  # in a day, so that a flood costs little
 class Candidates(NamedTuple):
     variables: pl.DataFrame  # reader, post, follows, names_reader
     paths: pl.DataFrame  # reader, post, source: the reader reposts the source, and it the author
-    echoes: pl.DataFrame  # reader, post, source: an account near the reader has reposted the post
+    echoes: pl.DataFrame  # and `silence`: the reader listens to the source, which has reposted it
 
 
 def choose_candidates(circle: Circle, posts: pl.DataFrame, cap: int) -> Candidates:
@@ -54,14 +54,13 @@ def _on_day(circle: Circle, posts: pl.DataFrame, dawn: int, cap: int) -> Candida
         .join(posts.select("post", "time", "moment"), "post")
         .filter(col("reposted_at") < col("moment"))
     )
-    echoes = done.filter(col("reposted_at") > 0).select("post", "time", author="reader")
+    echoes = done.filter(col("reposted_at") > 0).rename({"reader": "author"})
     echoes = echoes.join(circle.links, "author").filter(is_earlier).rename({"author": "source"})
-    passed_on = echoes.join(sources, ["reader", "source"]).filter(col("since_right") < col("time"))
 
     routes = [
         direct.select(*VARIABLE, closeness=1 + 2 * col("acts").log1p(), follows=col("since") == 0),
         paths.select(*VARIABLE, closeness=pl.lit(0.5, pl.Float64), follows=False),
-        passed_on.select(*VARIABLE, closeness=pl.lit(2.0, pl.Float64), follows=False),
+        echoes.select(*VARIABLE, closeness=pl.lit(1.5, pl.Float64), follows=False),
     ]
     named = posts.select("post", reader="named").explode("reader").with_columns(names_reader=True)
     appeal = ((col("reposted") + 0.5) / (col("written") + 10)).log() / 2
@@ -78,11 +77,11 @@ def _on_day(circle: Circle, posts: pl.DataFrame, dawn: int, cap: int) -> Candida
     promise = col("closeness") + col("appeal") + 3 * col("names_reader")
     variables = best_rows(variables.with_columns(promise=promise), "reader", cap, "promise", "post")
     variables = variables.filter("is_kept").select(*VARIABLE, "follows", "names_reader")
-    ties = (
-        rows.join(variables, VARIABLE, "semi").select(*VARIABLE, "source")
-        for rows in (paths, echoes)
+    paths = paths.select(*VARIABLE, "source")
+    echoes = echoes.select(*VARIABLE, "source", silence=col("moment") - col("reposted_at"))
+    return Candidates(
+        variables, *(ties.join(variables, VARIABLE, "semi") for ties in (paths, echoes))
     )
-    return Candidates(variables, *ties)
 
 
 def _favourites(circle: Circle, dawn: int) -> pl.DataFrame:

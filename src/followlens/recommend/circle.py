@@ -50,7 +50,7 @@ class Circle:
         firsts = credited.group_by(PAIR).agg(since=pl.min("time"))
         sources = firsts.filter(is_ours)["author"].implode()
         self.favourites = firsts.filter(is_ours | col("reader").is_in(sources))
-        posts = job.gather("posts", author=pl.concat([near, self.favourites["author"]]))
+        posts = job.gather("posts", author=pl.concat([near, credited["author"]]))
         self.posts = posts.sort("time", "author", "post").unique(
             "post", keep="first", maintain_order=True
         )

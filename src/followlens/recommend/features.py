@@ -33,7 +33,7 @@ GROUPS = {
 }
 ATTRIBUTES = [name for names in GROUPS.values() for name in names]
 # An edge to a repost that has already happened has one open end, so it is summed into that end.
-CLAMPED_TIES = ["echoes", "echo_influence", "spread", "fellows"]
+CLAMPED_TIES = ["echoes", "echo_influence", "echo_recency", "spread", "fellows"]
 _FELLOWS = 10  # a post's first reposters
 _TIES = 3  # from a reader to its sources, for one post
 
@@ -67,6 +67,7 @@ def describe(circle: Circle, posts: pl.DataFrame, candidates: Candidates) -> Exa
             by_echo.agg(
                 echoes=pl.len().log1p(),
                 echo_influence=pl.sum("sway").log1p(),
+                echo_recency=(1 + pl.min("silence") / 3600).pow(-0.5),
                 echo=pl.last("source"),
             ),
             VARIABLE,

@@ -41,6 +41,10 @@ class Scorer:
     _trees: list[Trees] = field(default_factory=list, init=False)
     _weights: Floats = field(init=False)
 
+    @property
+    def _columns(self) -> list[str]:
+        return [*self.attributes, *(CLAMPED_TIES if self.has_edges else [])]
+
     def fit(self, examples: Examples) -> "Scorer":
         """The variables must be in order of post, as in `score`."""
         rows = examples.variables
@@ -49,7 +53,7 @@ class Scorer:
         opinions = np.zeros(len(rows))
         # The graph learns how far to trust the trees from posts that they have not seen.
         if self.has_trees and all(_is_enough(others) for others in rest):
-            self._trees = [Trees(others, self.attributes) for others in rest]
+            self._trees = [Trees(others, self._columns) for others in rest]
             for fold, trees in enumerate(self._trees):
                 opinions[folds == fold] = trees.log_odds(rows.filter(folds == fold))
         graph, names = self._graph(examples, opinions)
@@ -68,9 +72,7 @@ class Scorer:
         rows = examples.variables
         edges = _edges(rows, examples.ties if self.has_edges else examples.ties.clear())
         ends = np.ascontiguousarray(edges.select("a", "b").to_numpy(), np.int64)
-        attributes = rows.select(
-            *self.attributes, *CLAMPED_TIES if self.has_edges else []
-        ).with_columns(bias=1.0, trees=opinions)
+        attributes = rows.select(self._columns).with_columns(bias=1.0, trees=opinions)
         ties = edges.select("strength").with_columns(tie=1.0)
         importance = rows["importance"].to_numpy() if "importance" in rows else np.ones(len(rows))
         graph = factor_graph.Graph(_matrix(attributes), ends, _matrix(ties), np.array(importance))

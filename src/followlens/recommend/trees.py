@@ -1,4 +1,4 @@
-"""Boosted trees over the attributes: the factor that catches what is not log-linear."""
+"""Boosted trees over a variable's features: the factor that catches what is not log-linear."""
 
 from collections.abc import Sequence
 
