@@ -1,12 +1,12 @@
 """Automatic labels: a few words that set a topic apart, and that stay while they hold."""
 
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 
 NO_WORDS = "(no words)"
 _WORDS = 3
 _STILL_HOLDS = 30  # a label stays while its words are among this many of the topic's best
-_STEM = 4  # letters
+_STEM = 4  # letters, at least
+_ENDING = 3  # letters, at most
 
 
 def choose_labels(
@@ -46,5 +46,5 @@ def _distinct(words: Sequence[str]) -> list[str]:
 
 def _share_a_stem(one: str, other: str) -> bool:
     shorter, longer = sorted((one, other), key=len)
-    stem = len(commonprefix([one, other]))
-    return longer == f"{shorter}s" or stem >= max(_STEM, min(len(shorter), len(longer) - 3))
+    stem = max(_STEM, min(len(shorter), len(longer) - _ENDING))
+    return longer == f"{shorter}s" or one[:stem] == other[:stem]

@@ -14,7 +14,8 @@ log = logging.getLogger(__name__)
 
 _PREVIOUS = """(
     SELECT CASE WHEN is_trial THEN previous_run_id ELSE run_id END
-    FROM catalog.current_run JOIN catalog.runs USING (run_id) JOIN history.runs AS own USING (run_id)
+    FROM catalog.current_run JOIN catalog.runs USING (run_id)
+    JOIN history.runs AS own USING (run_id)
 )"""
 
 
@@ -29,7 +30,7 @@ def start(cursor: Cursor, storage: Storage, model: Model) -> None:
 
 
 def descend(cursor: Cursor, run_id: int) -> bool:
-    """Makes the run follow on from the current one. False if it was published, and has its place."""
+    """Makes the run follow on from the current one. False if it was published before."""
     cursor.execute(
         f"UPDATE history.runs SET previous_run_id = {_PREVIOUS} WHERE run_id IN"
         " (SELECT run_id FROM catalog.runs WHERE run_id = %s AND published_at IS NULL)",
@@ -70,8 +71,8 @@ def record(cursor: Cursor, run_id: int) -> None:
     )
     if descend(cursor, run_id):
         cursor.execute(
-            "SELECT published.record_ranks(run_id), published.record_movers(run_id, previous_run_id)"
-            " FROM history.runs WHERE run_id = %s",
+            "SELECT published.record_ranks(run_id),"
+            " published.record_movers(run_id, previous_run_id) FROM history.runs WHERE run_id = %s",
             [run_id],
         )
     cursor.execute("SELECT search_id, search_name FROM history.searches ORDER BY search_id")
