@@ -115,6 +115,8 @@ class Server:
         for error in _body(api.get("/api/v2/importErrors"))["import_errors"]:
             if _time(error["timestamp"]) > _time(since):
                 cause = error["stack_trace"].strip().splitlines()[-1]
+                if "AirflowTimetableInvalid" in cause:
+                    cause += "\nWrite nightly_cron in cron's five fields, such as '0 1 * * *'."
                 raise FollowlensError(f"Airflow cannot load {error['filename']}: {cause}")
         parsed = {
             dag["dag_id"]: dag
