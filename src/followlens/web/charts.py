@@ -1,6 +1,5 @@
 """Places rows on a chart. Positions are percentages from the top left, and templates draw them."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from math import floor, log, log10
 from typing import NamedTuple
@@ -36,26 +35,27 @@ def against_fame(influencers: Sequence[Row]) -> Chart | None:
     return Chart([points], x_ticks, y_ticks)
 
 
-def ranks(history: Sequence[Row], key: str) -> Chart | None:
-    """A line for each value of the column `key`, with rank 1 at the top."""
+def ranks(history: Sequence[Row], key: str, subjects: Sequence[Row]) -> Chart | None:
+    """A line, which may be empty, for each subject's value of `key`. Rank 1 is at the top."""
     days = {row["run_id"]: row["published_at"] for row in history}
     if len(days) < 2:
         return None
     runs = sorted(days)
     x = _scale(0, len(runs) - 1, rising=True)
     y, y_ticks = _log_axis([1, 5, *(row["rank"] for row in history)], rising=True)
-    lines = defaultdict(list)
-    for row in history:
-        lines[row[key]].append(Point(x(runs.index(row["run_id"])), y(row["rank"]), row))
+    points = [Point(x(runs.index(row["run_id"])), y(row["rank"]), row) for row in history]
+    lines = [[p for p in points if p.row[key] == subject[key]] for subject in subjects]
     marked = {0, len(runs) // 2, len(runs) - 1}
-    return Chart(list(lines.values()), [(x(n), f"{days[runs[n]]:%d %b}") for n in marked], y_ticks)
+    return Chart(lines, [(x(n), f"{days[runs[n]]:%d %b}") for n in marked], y_ticks)
 
 
 def convergence(trace: Sequence[Row]) -> Chart | None:
     if len(trace) < 2:
         return None
     x, x_ticks = _linear_axis([row["sweep"] for row in trace], rising=True)
-    y, y_ticks = _linear_axis([row["log_likelihood"] for row in trace], rising=False)
+    values = [row["log_likelihood"] for row in trace]
+    # With room below, so that the noise of a warm start looks as flat as it is.
+    y, y_ticks = _linear_axis([*values, max(values) - 0.02 * abs(max(values))], rising=False)
     points = [Point(x(row["sweep"]), y(row["log_likelihood"]), row) for row in trace]
     return Chart([points], x_ticks, y_ticks)
 

@@ -7,10 +7,9 @@ from typing import Any
 from followlens.errors import FollowlensError
 from followlens.warehouse.answers import Answers
 from followlens.web import charts
-from followlens.web.questions import Row, Table, ask
+from followlens.web.questions import Row, ask
 
 _EXAMPLES = 6
-_MOST_HISTORY = 5 * 60  # five lines over two months of nights
 
 
 class NotFound(FollowlensError):
@@ -76,6 +75,7 @@ def topic(answers: Answers, topic_id: int, limit: int, *, with_interests: bool =
         raise NotFound(f"There is no topic {topic_id}.")
     influencers = ask(answers, "influencers", limit, topic=topic_id)
     posts = ask(answers, "posts", topic=topic_id)
+    history = ask(answers, "topic_history", topic=topic_id)
     listed = {row["account_id"] for row in influencers.rows}
     content = {
         "topic": found[0],
@@ -86,7 +86,8 @@ def topic(answers: Answers, topic_id: int, limit: int, *, with_interests: bool =
         "posts": posts,
         "examples": [r for r in posts.rows if with_interests or r["account_id"] in listed][:5],
         "movers": ask(answers, "topic_movers", 8, topic=topic_id),
-        **_history(ask(answers, "topic_history", _MOST_HISTORY, topic=topic_id), "account_id"),
+        "history": history,
+        "history_chart": charts.ranks(history.rows, "account_id", influencers.rows[:5]),
     }
     return Page("topic", found[0]["label"], content)
 
@@ -99,6 +100,7 @@ def account(answers: Answers, id_or_handle: str, *, in_full: bool = True) -> Pag
     profile = dict(zip(columns, values, strict=True))
     key = profile["account_id"]
     followed_for = ask(answers, "followed_for", account=key)
+    history = ask(answers, "account_history", account=key)
     topical = sum(row["topic_followers"] for row in followed_for.rows)
     content = {
         "account": profile,
@@ -106,7 +108,8 @@ def account(answers: Answers, id_or_handle: str, *, in_full: bool = True) -> Pag
         "topical": min(topical, profile["followers"]),
         "fame": ask(answers, "fame", account=key),
         "interests": ask(answers, "interests", 10, account=key),
-        **_history(ask(answers, "account_history", _MOST_HISTORY, account=key), "topic_id"),
+        "history": history,
+        "history_chart": charts.ranks(history.rows, "topic_id", followed_for.rows[:5]),
         "in_full": in_full,
     }
     if in_full:
@@ -140,7 +143,3 @@ def runs(answers: Answers, run_id: int | None, *, with_operations: bool = True) 
 
 def message(title: str, text: str) -> Page:
     return Page("message", title, {"text": text})
-
-
-def _history(table: Table, key: str) -> dict[str, Any]:
-    return {"history": table, "history_chart": charts.ranks(table.rows, key)}
