@@ -15,6 +15,7 @@ from pyarrow import fs
 from followlens.errors import FollowlensError
 
 _PARTIAL = ".partial"
+_MARKER = "followlens-storage.json"
 
 
 class Storage:
@@ -42,6 +43,19 @@ class Storage:
     def __reduce__(self) -> tuple[type["Storage"], tuple[str]]:
         return Storage, (self.uri,)
 
+    def claim(self) -> None:
+        """Marks an empty root as ours. Upkeep deletes from it, so any other one is refused."""
+        if self.exists(_MARKER):
+            return
+        if set(self.names("")) - {_MARKER, "lost+found"}:
+            raise FollowlensError(
+                f"storage_root {self.name} holds other files. Give followlens an empty or new "
+                "folder of its own."
+            )
+        if self.is_local:
+            Path(self._root).mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.write_manifest(_MARKER, 1, {})
+
     def locate(self, path: str) -> str:
         """The path as `self.filesystem` spells it."""
         return f"{self._root.rstrip('/')}/{path}"
@@ -50,13 +64,14 @@ class Storage:
         return self._info(path).type != fs.FileType.NotFound
 
     def size(self, path: str) -> int:
-        return self._info(path).size
+        return self._info(path).size or 0
 
     def names(self, folder: str) -> list[str]:
         """The sorted names in a folder; none if it is missing."""
         selector = fs.FileSelector(self.locate(folder), allow_not_found=True)
         names = (info.base_name for info in self.filesystem.get_file_info(selector))
-        return sorted(name for name in names if not name.endswith(_PARTIAL))
+        # File managers leave hidden files wherever they look.
+        return sorted(name for name in names if not name.endswith(_PARTIAL) and name[0] != ".")
 
     def delete(self, path: str) -> None:
         """Removes a file or a whole folder, if it is there."""
@@ -65,6 +80,11 @@ class Storage:
                 self.filesystem.delete_dir(self.locate(path))
             else:
                 self.filesystem.delete_file(self.locate(path))
+
+    def withdraw(self, folder: str) -> None:
+        """Deletes a stage's output, manifest first, so that half of it never passes for whole."""
+        self.delete(f"{folder}/manifest.json")
+        self.delete(folder)
 
     def open(self, path: str) -> pa.NativeFile:
         """A seekable file. Local ones are memory-mapped, so reading them copies nothing."""

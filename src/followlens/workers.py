@@ -140,6 +140,10 @@ def master_is_local(settings: Settings) -> bool:
 
         SparkContext._ensure_initialized()
         master = SparkConf().get("spark.master", master)
+    return _is_local(master)
+
+
+def _is_local(master: str) -> bool:
     return master.partition("[")[0] == "local"
 
 
@@ -156,7 +160,7 @@ def spark_properties(settings: Settings) -> dict[str, str]:
         properties["spark.cores.max"] = str(settings.workers)
     if _stays_on_this_machine(settings):
         properties["spark.driver.host"] = properties["spark.driver.bindAddress"] = _LOOPBACK
-    if not settings.spark_master:
+    if _is_local(properties["spark.master"]):
         properties["spark.authenticate"] = "true"  # or other users here could reach the driver
         properties["spark.local.dir"] = os.fspath(settings.private_folder("spark"))
         # This JVM only hands out tasks, so it should start fast and leave the cores alone.

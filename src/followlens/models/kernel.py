@@ -79,7 +79,7 @@ def resample(
         return rows[walker * width + column] / (totals[column] + mass[column])
 
     next_item, active = zero, uint64(walkers)
-    while active:
+    while True:
         walker = zero
         while walker < active:
             use = walk[use_of + walker]
@@ -104,6 +104,8 @@ def resample(
             if counted:
                 count(walker, use, uint64(states[use]), float32(-1))
             walker += one
+        if not active:
+            break
 
         fill_uniforms(generator, uniforms)
         if reasons is None:

@@ -38,6 +38,8 @@ def account_part(interests: Interests, priors: Priors) -> float:
 
 def log_evidence(counts: NDArray[Any], totals: NDArray[Any], prior: float, outcomes: int) -> float:
     """Of sequences of `totals` draws from Dirichlet-multinomials that gave these counts."""
+    if not outcomes:
+        return 0.0
     return _log_rising(counts, prior) - _log_rising(totals, prior * outcomes)
 
 

@@ -20,6 +20,7 @@ from followlens.settings.training import TrainingSettings
 
 FILE_NAME = "followlens.toml"
 DEFAULT_HOME = Path("~/.followlens")
+_PATHS = {"home", "storage_root", "drop_folder", "java_home", "postgres_bin"}
 
 
 class Settings(
@@ -56,13 +57,24 @@ class Settings(
     def private_folder(self, name: str) -> Path:
         """A folder in the home, made if need be, that other users cannot read."""
         folder = self.home / name
-        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(mode=0o700, exist_ok=True)
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise FollowlensError(
+                f"Cannot make {folder}: {error.strerror}. Set FOLLOWLENS_HOME to a folder that "
+                "you can write to."
+            ) from None
         return folder
 
     @property
     def storage_uri(self) -> str:
-        return self.storage_root or os.fspath(self.private_folder("storage"))
+        if not self.storage_root:
+            return os.fspath(self.private_folder("storage"))
+        from followlens.storage import Storage  # Arrow is too slow to load for every command
+
+        Storage(self.storage_root).claim()
+        return self.storage_root
 
 
 def load_settings(**flags: Any) -> Settings:
@@ -74,6 +86,8 @@ def load_settings(**flags: Any) -> Settings:
         return Settings(**(_read_file(home / FILE_NAME) | values | {"home": home}))
     except ValidationError as error:
         raise FollowlensError(_explain(error)) from None
+    except RuntimeError:
+        raise FollowlensError("The home starts with the ~ of an unknown user.") from None
     except ValueError as error:  # a variable that should hold a JSON list does not
         raise FollowlensError(f"Bad FOLLOWLENS_* variable: {error}. Write it as JSON.") from None
 
@@ -82,9 +96,14 @@ def _read_file(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise FollowlensError(f"{path} is not valid TOML: {error}.") from None
+    # A relative path means the same wherever the command runs.
+    for name in _PATHS & values.keys():
+        if isinstance(values[name], str) and "://" not in values[name]:
+            values[name] = os.fspath(path.absolute().parent / Path(values[name]).expanduser())
+    return values
 
 
 def _explain(error: ValidationError) -> str:

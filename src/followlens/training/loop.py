@@ -52,7 +52,7 @@ def train(
             progress.sums.add(counts)
         if step.measure:
             parts = [shared_part(counts, plan.sampler.priors), *(o.log_joint for o in outcomes)]
-            progress.trace.append((step.end, math.fsum(parts) / plan.corpus.sample_count))
+            progress.trace.append((step.end, math.fsum(parts) / max(plan.corpus.sample_count, 1)))
         if step.checkpoint:
             save_checkpoint(storage, plan, step.end, progress, [o.checksum for o in outcomes])
         after_step(progress)
