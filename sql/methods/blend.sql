@@ -10,11 +10,15 @@ DECLARE
     terms text[];
     fit double precision;
     text_weight double precision;
+    -- As in the audience's lists, accounts with fewer followers count as about equally obscure.
+    obscure double precision := (
+        SELECT 0.02 * max(following_accounts) FROM published.listed_methods WHERE run_id = run
+    );
 BEGIN
     -- Own posts count for more the more words there are to match: sum(weight) is 1 for one word,
     -- and the root of n for n equal ones.
     SELECT array_agg(key), array_agg(weight), array_agg(term),
-        sum(weight ^ 2 * topic_fit), 20 * sum(weight) ^ 1.3
+        sum(weight ^ 2 * topic_fit), 10 * sum(weight) ^ 1.3
     INTO keys, weights, terms, fit, text_weight
     FROM published.query_weights(run, query_terms, query_uses);
 
@@ -23,23 +27,31 @@ BEGIN
         SELECT account, score / max(score) OVER () AS score, key, count
         FROM published.sum_lists(run, 'audience', keys, weights)
     ), influence AS (
-        SELECT account, score / max(score) OVER () AS score, supporters, reason
-        FROM methods.flda(run, query_terms, query_uses, greatest(50, max_results))
-    ), agreement AS (
+        SELECT account, score, supporters, reason,
+            row_number() OVER (ORDER BY score DESC, account) AS rank,
+            score / coalesce(sqrt(obscure + (
+                SELECT followers FROM published.accounts
+                WHERE run_id = run AND account = flda.account LIMIT 1
+            )), 1) AS lift
+        FROM methods.flda(run, query_terms, query_uses, greatest(100, max_results))
+    ), agreement AS MATERIALIZED (
         -- Topics are trusted as far as the words' own audience bears them out. That keeps a narrow
         -- query from being answered for the broad topic that its words happen to be in.
         SELECT coalesce(
-            sum(audience.score * influence.score * (rank <= 50)::integer) / sqrt(
-                sum(audience.score ^ 2) * sum(influence.score ^ 2) FILTER (WHERE rank <= 50)
-            ),
+            sum(audience.score * head.score) / sqrt(sum(audience.score ^ 2) * sum(head.score ^ 2)),
             CASE count(audience.score) WHEN 0 THEN 0.5 ELSE 0 END
         ) AS cosine
-        FROM audience FULL JOIN (
-            SELECT *, row_number() OVER (ORDER BY score DESC, account) AS rank FROM influence
-        ) AS influence USING (account)
+        FROM audience FULL JOIN (SELECT * FROM influence WHERE rank <= 50) AS head USING (account)
+    ), odds AS MATERIALIZED (
+        SELECT 100 * cosine ^ 6 * fit ^ 4 AS topic_odds FROM agreement
     ), topics AS (
-        SELECT account, 16 * cosine ^ 3 * fit ^ 2 * score AS score, supporters, reason
-        FROM influence, agreement WHERE cosine > 0
+        -- Ranks past 100 only extend the list, so that asking for more rows keeps the first ones.
+        SELECT account, supporters, reason,
+            topic_odds / (1 + topic_odds) * lift / max(lift) FILTER (WHERE rank <= 100) OVER ()
+            * CASE WHEN rank <= 100 THEN 1 ELSE 1e-9 END AS score
+        FROM influence, odds WHERE topic_odds > 0
+    ), followed AS (
+        SELECT account, score / (1 + topic_odds) AS score, key, count FROM audience, odds
     ), own AS (
         SELECT account, text_weight * score AS score, key, count
         FROM published.sum_lists(run, 'text', keys, weights)
@@ -51,7 +63,7 @@ BEGIN
             -- A topic that has little to do with the query would explain nothing.
             CASE WHEN topics.score >= 0.1 * (coalesce(audience.score, 0) + coalesce(own.score, 0))
                 THEN topics.reason END AS topic_reason
-        FROM audience FULL JOIN topics USING (account) FULL JOIN own USING (account)
+        FROM followed AS audience FULL JOIN topics USING (account) FULL JOIN own USING (account)
         ORDER BY score DESC, account OFFSET 0
     )
     SELECT account, score,

@@ -6,7 +6,7 @@ LANGUAGE sql STABLE AS $$
     SELECT account, followers::double precision, followers,
         published.counted(followers, 'account follows', 'accounts follow') || ' it'
     FROM published.accounts WHERE run_id = run AND followers > 0
-    ORDER BY followers DESC, account LIMIT max_results
+    ORDER BY accounts.followers DESC, account LIMIT max_results
 $$;
 
 COMMENT ON FUNCTION methods.followers IS

@@ -165,3 +165,15 @@ def test_workers_parts_and_order_change_nothing(tmp_path, settings, threads, spa
             for storage, corpus in ((one, first), (other, second))
         ]
         assert files[0] == files[1]
+
+
+def test_terms_outside_the_vocabulary_are_kept_up_to_a_limit(
+    storage, settings, threads, monkeypatch
+):
+    monkeypatch.setattr("followlens.corpus.counts.MOST_SEARCHED", 3)
+    add(storage, post=[("1", "a", "rye rye jam jam fig"), ("2", "b", "rye tea")])
+    chosen = settings.model_copy(update={"min_term_accounts": 2})
+    corpus_id = build_corpus(storage, chosen, threads).corpus_id
+    assert storage.read_table(stored.rare_terms_path(corpus_id))["term"].to_pylist() == ["jam"]
+    block = stored.read_block(storage, corpus_id, 0, rare=True)
+    assert block.accounts[block.words.owners].tolist() == [0, 0]

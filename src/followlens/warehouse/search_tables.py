@@ -34,7 +34,13 @@ class SearchTables:
             self._others.append(other)
 
     def batches(self) -> dict[str, Iterator[Batch]]:
-        methods = {"method": list(self._methods), "model": list(self._methods.values())}
+        path = model_path(self._run_id, "accounts.parquet")
+        following = self._storage.read_table(path, ["following"])["following"].to_numpy()
+        methods = {
+            "method": list(self._methods),
+            "model": list(self._methods.values()),
+            "following_accounts": [np.count_nonzero(following)] * len(self._methods),
+        }
         return {
             "terms": self._terms(),
             "other_terms": self._other_terms(),
