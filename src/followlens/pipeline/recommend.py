@@ -42,7 +42,8 @@ def make_recommendations(settings: Settings) -> Outcome:
         with open_job(storage, model.corpus, settings) as job:
             request = json.dumps([run.run_id, job.settings.model_dump()])
             fingerprint = xxhash.xxh3_64_hexdigest(request.encode())
-            skipped, tables = _obstacle(job), {}
+            tables: dict[str, pl.DataFrame] = {}
+            skipped = _obstacle(job)
             if not skipped:
                 if stored.is_up_to_date(database, fingerprint):
                     return Outcome(*stored.count_recommendations(database))

@@ -110,7 +110,8 @@ def _mentioned(job: Job, posts: pl.DataFrame) -> pl.Series:
 def follows_in(block: Block) -> tuple[Ints, Ints]:
     """The numbers of each link's follower and followee."""
     links = block.links
-    return block.accounts[links.owners], links.items.repeat(np.diff(links.starts.astype(np.int64)))
+    counts: Any = np.diff(links.starts.astype(np.int64))
+    return block.accounts[links.owners], links.items.repeat(counts)
 
 
 def _send_follows(job: Job, number: int) -> None:
