@@ -51,7 +51,7 @@ _VIEWS = """
     SELECT table_name, json_object_agg(column_name, data_type ORDER BY ordinal_position)
     FROM information_schema.columns WHERE table_schema = 'analytics' GROUP BY 1 ORDER BY 1
 """
-_BYTES_AT_ONCE = 8 << 20
+_BYTES_AT_ONCE = 4 << 20
 
 
 def export(
