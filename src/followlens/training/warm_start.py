@@ -5,25 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from followlens.blocks.corpus import Corpus, accounts_path, vocabulary_path
+from followlens.blocks.corpus import Corpus, accounts_path, read_block, vocabulary_path
 from followlens.models.block import Block, Ints
 from followlens.models.counts import Counts
-from followlens.models.sampler import Interests
+from followlens.models.regrouping import Regrouping, propose
+from followlens.models.sampler import Interests, Sampler
 from followlens.settings.training import ModelSettings
 from followlens.storage import Storage
 from followlens.training.model import Model, model_path, read_account_counts, read_topic_counts
 from followlens.training.plan import priors_of, usual_topics
 
 _LEAST_KNOWN = 0.5  # of the corpus's samples; a short run could not take in more that is new
+_SAMPLE = 3_000_000  # words in which to look for a topic that is really two
 
 
-@dataclass(frozen=True)
+@dataclass
 class WarmStart:
-    """The earlier number of each of today's accounts and terms; -1 for a new one."""
+    """`accounts` and `terms` have the earlier number of each of today's; -1 for a new one."""
 
     base: Model
+    corpus: Corpus
     accounts: Ints
     terms: Ints
+    regrouping: Regrouping | None = None
 
     @classmethod
     def between(cls, storage: Storage, base: Model, corpus: Corpus) -> "WarmStart":
@@ -34,11 +38,13 @@ class WarmStart:
 
         return cls(
             base,
+            corpus,
             earlier(accounts_path(corpus.corpus_id), "accounts.parquet", "account_id"),
             earlier(vocabulary_path(corpus.corpus_id), "vocabulary.parquet", "term"),
         )
 
     def fill(self, storage: Storage, counts: Counts) -> None:
+        """Also decides, for every block, whether one topic is put to a better use."""
         before, k = read_topic_counts(storage, self.base.key), counts.topics
         for table, source, numbers in (
             (counts.words[:, :k], before.words, self.terms),
@@ -47,6 +53,9 @@ class WarmStart:
         ):
             table[numbers >= 0] = np.rint(source[numbers[numbers >= 0]])
         counts.add_up()
+        self.regrouping = self._propose(storage, counts)
+        if self.regrouping:
+            self.regrouping.apply_to_counts(counts)
 
     def interests(self, storage: Storage, block: Block) -> Interests:
         """What the block's accounts had, from the few earlier blocks that held them."""
@@ -58,8 +67,25 @@ class WarmStart:
             before = read_account_counts(storage, self.base.key, number)
             _, here, there = np.intersect1d(wanted, before.accounts, return_indices=True)
             topics[here], topical[here] = before.topics[there], before.topical_links[there]
+        if self.regrouping:
+            self.regrouping.apply_to_interests(topics)
         links = np.bincount(block.links.owners, minlength=len(wanted))
         return Interests(topics, np.column_stack([np.maximum(links - topical, 0), topical]))
+
+    def _propose(self, storage: Storage, counts: Counts) -> Regrouping | None:
+        base, corpus = self.base, self.corpus
+        sampler = Sampler(len(self.terms), len(self.accounts), base.topics, base.priors, base.seed)
+        # Other blocks each night, so that a subject of a few blocks' accounts is seen in time.
+        order = np.random.default_rng(corpus.sample_count).permutation(corpus.block_count)
+        uses, sample, seen = np.zeros(len(self.terms), np.int64), [], 0
+        for number in order.tolist():
+            block = read_block(storage, corpus.corpus_id, number)
+            uses[block.words.items] += np.diff(block.words.starts)
+            if seen < _SAMPLE:
+                earlier = self.interests(storage, block)
+                sample.append((block, sampler.states_like(block, number, counts, earlier)))
+                seen += len(block.words.owners)
+        return propose(counts, uses, sample, base.priors)
 
 
 def can_start_from(storage: Storage, base: Model, corpus: Corpus, settings: ModelSettings) -> bool:
