@@ -19,7 +19,7 @@ def _names(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 
 
 def _counts(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[int]:
-    count = click.IntRange(1, 1000)
+    count: click.ParamType[int] = click.IntRange(1, 1000)
     return [count.convert(name, option, context) for name in _names(context, option, given)]
 
 

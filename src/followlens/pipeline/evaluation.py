@@ -68,7 +68,7 @@ def evaluate_topics(settings: Settings, counts: Sequence[int], seeds: int) -> Ro
     ):
         corpus = newest_corpus(storage)
         documents = topics.documents(storage, corpus)
-        for count in list(counts) or [settings.topics]:
+        for count in counts or (settings.topics,):
             tops = []
             for seed in range(settings.seed, settings.seed + seeds):
                 chosen = settings.model_copy(update={"topics": count, "seed": seed})

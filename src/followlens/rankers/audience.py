@@ -29,8 +29,9 @@ class AudienceLists:
     def __init__(self, job: Job, terms: range) -> None:
         accounts, self._graph = job.get("accounts"), job.get("graph")
         self._following = accounts["following"]
-        self._scale = np.float32((self._following > 0) / (accounts["token_count"] + _FEW_WORDS))
-        self._usual = np.float32(accounts["followers"] / max(1, np.count_nonzero(self._following)))
+        follows = self._following > 0
+        self._scale = (follows / (accounts["token_count"] + _FEW_WORDS)).astype(np.float32)
+        self._usual = (accounts["followers"] / max(1, follows.sum())).astype(np.float32)
         self._term_count = len(terms)
         users = job.get("terms")["users"][terms.start : terms.stop]
         self._keenest = Best(np.minimum(users, MOST_USERS))

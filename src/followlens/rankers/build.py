@@ -6,24 +6,39 @@ import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
 
 from followlens.blocks.corpus import Corpus, accounts_path, rare_terms_path, vocabulary_path
 from followlens.corpus.job import SCRATCH
+from followlens.models.block import Ints
 from followlens.rankers import profiles, topical
 from followlens.rankers.audience import MOST_USERS, AudienceLists
+from followlens.rankers.best import Entries
 from followlens.rankers.files import commit_lists, search_path, write_lists
 from followlens.rankers.text import TextLists
-from followlens.rankers.usage import Job
+from followlens.rankers.usage import Job, Pairs
 from followlens.storage import Storage
 from followlens.training.model import Kind, Model
 from followlens.workers import Workers
 
 log = logging.getLogger(__name__)
 
-_BY_TERM = {"text": TextLists, "audience": AudienceLists}
+
+class TermLists(Protocol):
+    """One method's lists for a range of terms, which it sees numbered from 0."""
+
+    def add(self, pairs: Pairs) -> None: ...
+
+    def finish(self) -> tuple[Entries, Ints]: ...
+
+
+_BY_TERM: dict[str, Callable[[Job, range], TermLists]] = {
+    "text": TextLists,
+    "audience": AudienceLists,
+}
 _USERS_PER_TASK = 2_000_000  # (term, user) pairs that a task keeps
 _BLOCKS_PER_TASK = 16
 _FACTS = ["followers", "following", "post_count", "token_count"]
@@ -72,7 +87,7 @@ def _describe(job: Job, workers: Workers, terms: pa.Table) -> None:
     users = np.sum(workers.map(partial(profiles.count_users, job), groups), axis=0)
     known = {
         "users": users,
-        "rarity": profiles.rarity(users, np.count_nonzero(facts["token_count"])),
+        "rarity": profiles.rarity(users, int(np.count_nonzero(facts["token_count"]))),
     }
     job.put("terms", known)
     terms = pa.table({"term": terms["term"], **known})

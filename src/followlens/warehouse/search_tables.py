@@ -83,7 +83,7 @@ class SearchTables:
             rows, topics = np.nonzero(counts >= LEAST_TERM_SHARE * counts.max(1, keepdims=True))
             offsets = np.searchsorted(rows, np.arange(len(counts) + 1))
             phi = smooth(counts[rows, topics], totals[topics], model.priors.beta, len(words))
-            columns = {"topic_numbers": topics, "probabilities": phi}
+            columns: Batch = {"topic_numbers": topics, "probabilities": phi}
             yield start, counts, {name: array_literals(offsets, v) for name, v in columns.items()}
 
     def _priors(self, model: Model) -> Batch:
