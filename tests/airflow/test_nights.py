@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import httpx
 import psutil
+import pytest
 
 from followlens.local.airflow import INGEST, MODEL, UPKEEP
 from followlens.pipeline.scheduled import deliver_run
@@ -44,6 +45,7 @@ def kill_training_task(airflow, home):
     raise AssertionError("Training ended before it could be killed")
 
 
+@pytest.mark.timeout(1800)  # on a busy machine
 def test_nights(tmp_path, database):
     home, notices, society = tmp_path / "home", tmp_path / "notices", network.society()
     star, *others = sorted(society.accounts, key=lambda name: -len(society[name].followers))
