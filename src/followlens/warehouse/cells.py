@@ -47,7 +47,12 @@ def is_numeric(value: Any) -> bool:
 
 
 def csv_cell(value: Any) -> str:
-    text = printable(value) if isinstance(value, str) else as_text(value)
+    kind = type(value)
+    if kind is int or (kind is float and math.isfinite(value)):  # most cells, so kept short
+        return str(value)
+    if value is None:
+        return ""
+    text = printable(value) if kind is str else as_text(value)
     if _FORMULA.match(text) and not is_numeric(value):
         text = f"'{text}"
     return '"' + text.replace('"', '""') + '"' if _SEPARATORS.search(text) else text
