@@ -89,3 +89,10 @@ def test_a_bad_request_is_explained_and_changes_nothing(
 def test_a_stage_with_nothing_to_work_on_says_so(tmp_path, database, command, message):
     done = followlens(tmp_path, command, check=False, database_url=database.url)
     assert done.returncode == 1 and message in done.stderr
+
+
+def test_follows_alone_give_a_model_for_every_method(tmp_path, database):
+    (tmp_path / "follows.csv").write_text(FOLLOWS)
+    arguments = "run", tmp_path / "follows.csv", "--methods", "all", "--sweeps", 20
+    done = followlens(tmp_path / "home", *arguments, engine="threads", database_url=database.url)
+    assert "is current" in done.stdout

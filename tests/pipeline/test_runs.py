@@ -10,6 +10,7 @@ from followlens.errors import FollowlensError
 from followlens.pipeline import locks
 from followlens.pipeline.publishing import publish_run, roll_back
 from followlens.pipeline.training import choose_run, train_run
+from followlens.pipeline.upkeep import drop_old_files
 from followlens.settings import load_settings
 from followlens.simulate.corpus import write_corpus
 from followlens.simulate.world import World
@@ -114,6 +115,17 @@ def test_a_sharp_fall_in_fit_is_refused(home):
     commit_model(home.storage, dataclasses.replace(model, trace=[(30, model.log_likelihood - 1)]))
     with pytest.raises(FollowlensError, match="the fit fell"):
         publish_run(home.settings)
+
+
+def test_trials_and_failures_push_out_no_trained_run(home, database):
+    home.corpus("a")
+    waiting = home.train()
+    for seed in range(1, 5):
+        home.train(trial=True, seed=seed, sweeps=1)
+        with pytest.raises(FollowlensError):
+            home.train(seed=seed, memory_limit_gb=0.01)
+    drop_old_files(database, home.storage, home.settings)
+    assert find_model(home.storage, waiting.run_id) and len(home.storage.names("models")) == 4
 
 
 def test_old_files_go_with_their_runs(home):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from followlens.blocks.corpus import Corpus, plan_blocks
+from followlens.blocks.corpus import Corpus, block_path, plan_blocks
 from followlens.errors import FollowlensError
 from followlens.simulate.corpus import write_corpus
 from followlens.simulate.world import Shape, World
@@ -53,6 +53,13 @@ def test_only_follows_or_only_words(storage, threads, shape):
     model = train(storage, plan_for(corpus), threads)
     assert model.trace[-1][1] > model.trace[0][1]
     assert 0 <= model.content_share <= 1
+
+
+def test_a_damaged_corpus_is_named(storage, threads):
+    corpus = small_corpus(storage, threads)
+    storage.write_manifest(block_path(corpus.corpus_id, 1), 1, {})
+    with pytest.raises(FollowlensError, match=f"damaged. Delete .*{corpus.corpus_id} "):
+        train(storage, plan_for(corpus), threads)
 
 
 @given(

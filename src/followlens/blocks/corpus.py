@@ -1,7 +1,8 @@
 """A corpus as stored: `corpora/<id>/` with a vocabulary, accounts, blocks and a manifest."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -52,6 +53,7 @@ class Corpus:
     # Block b holds the accounts numbered from boundaries[b] up to boundaries[b + 1].
     boundaries: list[int]
     data_through: str | None  # the newest post's time, in ISO 8601
+    settings: dict[str, Any] = field(default_factory=dict)  # those that it was built with
 
     def __str__(self) -> str:
         return (
@@ -113,7 +115,13 @@ def write_block(
 
 
 def read_block(storage: Storage, corpus_id: str, number: int, *, rare: bool = False) -> Block:
-    arrays = read_arrays(storage, block_path(corpus_id, number, rare=rare))
+    try:
+        arrays = read_arrays(storage, block_path(corpus_id, number, rare=rare))
+    except (pa.ArrowInvalid, FileNotFoundError):
+        raise FollowlensError(
+            f"The corpus is damaged. Delete {storage.locate(f'{CORPORA}/{corpus_id}')} and run "
+            "`followlens run` to build it again."
+        ) from None
     words, links = (
         Uses(*(arrays[f"{side}.{name}"] for name in Uses._fields)) for side in ("words", "links")
     )

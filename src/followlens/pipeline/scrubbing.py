@@ -114,8 +114,7 @@ def drop_corpora(storage: Storage, due: Sequence[Tombstone]) -> None:
             continue
         built_at = storage.filesystem.get_file_info(storage.locate(manifest)).mtime
         if for_good or built_at is None or built_at <= newest:
-            storage.delete(manifest)  # first, so that half a corpus is never taken for a whole one
-            storage.delete(f"{CORPORA}/{name}")
+            storage.withdraw(f"{CORPORA}/{name}")
     if for_good:  # they hold only numbers, of no meaning without their corpus
         storage.delete(CHECKPOINTS)
     storage.delete(SCRATCH)

@@ -11,9 +11,10 @@ from followlens.errors import FollowlensError
 from followlens.lake.rewrite import compact
 from followlens.local.postgres import open_database
 from followlens.pipeline import locks
+from followlens.pipeline.training import UNFINISHED
 from followlens.settings import Settings
 from followlens.storage import Storage
-from followlens.training.checkpoints import CHECKPOINTS
+from followlens.training.checkpoints import discard_checkpoints
 from followlens.training.model import MODELS
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,13 @@ def drop_old_files(database: Database, storage: Storage, settings: Settings) -> 
         newest_published = max((run.run_id for run in runs if run.published_at), default=0)
         # Runs that might yet be resumed or published.
         pending = [run for run in runs if run.run_id > newest_published or run.is_trial]
-        pending = pending[: settings.loaded_runs]
+        groups = [(run.is_trial, run.status in UNFINISHED) for run in pending]
+        # Each kind has its own allowance, so that failures and trials push out no trained run.
+        pending = [
+            run
+            for place, run in enumerate(pending)
+            if groups[:place].count(groups[place]) < settings.loaded_runs
+        ]
         kept = pending + [run for run in runs if run.is_loaded]
         models = {run.run_id for run in kept} | {run.warm_start for run in pending}
         corpora = {run.corpus_id for run in kept if run in pending or run.is_current}
@@ -45,15 +52,9 @@ def drop_old_files(database: Database, storage: Storage, settings: Settings) -> 
         # A folder of a run that this database never knew is not ours to drop.
         for run in runs:
             if run.run_id not in models:
-                _drop(storage, MODELS, run.run_id)
+                storage.withdraw(f"{MODELS}/{run.run_id}")
             if run not in pending:
-                _drop(storage, CHECKPOINTS, run.run_id)
+                discard_checkpoints(storage, run.run_id)
         for name in storage.names(CORPORA):
             if name not in corpora and "." not in name:
-                _drop(storage, CORPORA, name)
-
-
-def _drop(storage: Storage, folder: str, name: int | str) -> None:
-    # The manifest goes first, so that a half-deleted folder is never taken for a whole one.
-    storage.delete(f"{folder}/{name}/manifest.json")
-    storage.delete(f"{folder}/{name}")
+                storage.withdraw(f"{CORPORA}/{name}")
