@@ -62,3 +62,22 @@ def test_spark_regroups_as_threads_do(home, threads, spark):
     local = train(storage, plan_for(corpus, 3, base, sweeps=1), threads)
     remote = train(storage, plan_for(corpus, 4, base, sweeps=1), spark)
     assert digest(storage, local) == digest(storage, remote)
+
+
+def test_only_unchanged_topics_and_followings_are_steadied(home):
+    storage, corpus, base = home
+    plant(storage, base, None)
+    before = stored.read_topic_counts(storage, base.run_id)
+    means = plan_for(corpus).sampler.new_counts(np.float32)
+    means.words[:, :10], means.followees[:, :10] = before.words, before.followees
+    means.followees[:, 10] = before.popularity
+    jittery, riser = SMALL.influencers(0, 2)
+    means.followees[jittery, :2] += -9, 9
+    means.followees[riser, 1] += 500
+    means.words[:, 9], means.followees[:, 9] = np.roll(before.words[:, 9], 1), 0
+    tonight = means.followees.copy()
+    WarmStart.between(storage, base, corpus).steady(storage, means, sweeps=1)
+    assert means.followees.sum(axis=1) == pytest.approx(tonight.sum(axis=1), abs=1e-3)
+    assert means.followees[jittery, 0] == pytest.approx(before.followees[jittery, 0] - 3)
+    assert means.followees[riser, 1] > 495
+    assert not means.followees[:, 9].any()

@@ -17,6 +17,9 @@ from followlens.training.plan import priors_of, usual_topics
 
 _LEAST_KNOWN = 0.5  # of the corpus's samples; a short run could not take in more that is new
 _SAMPLE = 3_000_000  # words in which to look for a topic that is really two
+_MEMORY = 2 / 3  # averages in effect five nights, and so as many sweeps as a cold run does
+_SAME_TOPIC = 0.8  # the Bhattacharyya coefficient of its words; below it, a topic has no past
+_ROWS_AT_ONCE = 20_000
 
 
 @dataclass
@@ -72,6 +75,29 @@ class WarmStart:
         links = np.bincount(block.links.owners, minlength=len(wanted))
         return Interests(topics, np.column_stack([np.maximum(links - topical, 0), topical]))
 
+    def steady(self, storage: Storage, means: Counts, sweeps: int) -> None:
+        """Extends the run's average of what each account is followed for to the earlier nights.
+
+        One night's sweeps are few, so ranks would jitter. Each account keeps today's total.
+        """
+        before, k = read_topic_counts(storage, self.base.key), means.topics
+        shared = np.zeros(k)
+        for rows in _known_rows(self.terms):
+            shared += np.sqrt(means.words[rows, :k] * before.words[self.terms[rows]]).sum(axis=0)
+        sizes = means.words[:, :k].sum(axis=0) * before.words.sum(axis=0)
+        columns = np.append(np.flatnonzero(shared >= _SAME_TOPIC * np.sqrt(sizes)), k)
+        # A base of few sweeps has less to add.
+        memory = min(_MEMORY, self.base.sweeps / (self.base.sweeps + sweeps / 2))
+        for rows in _known_rows(self.accounts):
+            cells, numbers = np.ix_(rows, columns), self.accounts[rows]
+            now = means.followees[cells]
+            then = np.column_stack([before.followees[numbers], before.popularity[numbers]])
+            then = then[:, columns]
+            total, earlier = (part.sum(axis=1, keepdims=True) + 1e-9 for part in (now, then))
+            # The more an account's following has changed, the less its past says.
+            weight = memory * np.minimum(total / earlier, earlier / total) ** 4
+            means.followees[cells] = (1 - weight) * now + weight * then * (total / earlier)
+
     def _propose(self, storage: Storage, counts: Counts) -> Regrouping | None:
         base, corpus = self.base, self.corpus
         sampler = Sampler(len(self.terms), len(self.accounts), base.topics, base.priors, base.seed)
@@ -86,6 +112,11 @@ class WarmStart:
                 sample.append((block, sampler.states_like(block, number, counts, earlier)))
                 seen += len(block.words.owners)
         return propose(counts, uses, sample, base.priors)
+
+
+def _known_rows(earlier_numbers: Ints) -> list[Ints]:
+    rows = np.flatnonzero(earlier_numbers >= 0)
+    return np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)
 
 
 def can_start_from(storage: Storage, base: Model, corpus: Corpus, settings: ModelSettings) -> bool:
