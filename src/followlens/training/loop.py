@@ -64,6 +64,8 @@ def train(
 def _store_model(storage: Storage, plan: Plan, progress: Progress, engine: str) -> Model:
     corpus, sampler, means = plan.corpus, plan.sampler, progress.sums
     means.table /= np.float32(plan.averaged_steps)
+    if plan.base and plan.averaged_share:
+        WarmStart.between(storage, plan.base, corpus).steady(storage, means, plan.sweeps)
     k = sampler.topics
     counts = TopicCounts(means.words[:, :k], means.followees[:, :k], means.followees[:, k])
     write_topic_counts(storage, plan.key, counts)
