@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 from followlens.models.block import Ints
 from followlens.models.estimates import Floats
 
-LEAST_LIKENESS = 0.4
+LEAST_LIKENESS = 0.5
 # Every topic has this much of one shared mark, so that those with next to nothing are alike.
 _EMPTINESS = 5.0
 

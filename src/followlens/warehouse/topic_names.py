@@ -22,7 +22,8 @@ from followlens.warehouse.tables import LEAST_COUNT
 
 _MARKS = 100  # words of a topic, and as many accounts
 _MOST_RETIRED = 300  # topics without a name that can still come back
-_FAVOUR = 0.1  # for a topic of the previous run, and again for the one that training started from
+_FAVOUR = 0.1  # for a topic of the previous run, over a retired one
+_KINSHIP = 0.1  # added to the likeness of the topic that training started from
 _SIGNATURE: dict[str, Any] = {
     "topic": pl.Int64,
     "weight": pl.Float64,
@@ -94,19 +95,20 @@ def _lasting_ids(cursor: Cursor, model: Model, own: pl.DataFrame, known: pl.Data
     )
     previous = cursor.fetchall()
     known_ids = np.union1d(known["topic"], [row[0] for row in previous]).astype(np.int64)
-    favour = np.zeros((model.topics, len(known_ids)))
+    favour, kinship = np.zeros((2, model.topics, len(known_ids)))
     for topic_id, number, is_base in previous:
         column = np.searchsorted(known_ids, topic_id)
         favour[:, column] = _FAVOUR
         if is_base and number < model.topics:
-            favour[number, column] += _FAVOUR
+            kinship[number, column] = _KINSHIP
 
     both = pl.concat([own, known])
     items = both.select(pl.struct("term", "account_id").rank("dense")).to_series().to_numpy()
     rows = np.concatenate([own["topic"], model.topics + np.searchsorted(known_ids, known["topic"])])
     shape = model.topics + len(known_ids), len(both) + 1
     weights = sparse.csr_array((both["weight"].to_numpy(), (rows, items)), shape)
-    matches = match_topics(likeness(weights[: model.topics], weights[model.topics :]), favour)
+    alike = likeness(weights[: model.topics], weights[model.topics :])
+    matches = match_topics(alike + kinship, favour)
 
     ids = np.append(known_ids, 0)[matches]
     cursor.execute(
