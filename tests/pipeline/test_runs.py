@@ -5,10 +5,11 @@ import dataclasses
 import numpy as np
 import pytest
 
+from followlens.blocks.corpus import commit_corpus
 from followlens.catalog.runs import current_run, get_run
 from followlens.errors import FollowlensError
 from followlens.pipeline import locks
-from followlens.pipeline.publishing import publish_run, roll_back
+from followlens.pipeline.publishing import is_held_back, publish_run, roll_back
 from followlens.pipeline.training import choose_run, train_run
 from followlens.pipeline.upkeep import drop_old_files
 from followlens.settings import load_settings
@@ -32,7 +33,7 @@ class Home:
 
     def corpus(self, name, **shape):
         world = World(dataclasses.replace(SMALL.shape, **shape))
-        write_corpus(self.storage, world, self.threads, name)
+        return write_corpus(self.storage, world, self.threads, name)
 
     def train(self, fresh=False, trial=False, **changes):
         settings = load_settings(**self.base | changes)
@@ -67,6 +68,27 @@ def test_a_night_starts_from_the_current_run_and_never_from_a_trial(home):
     assert home.train(fresh=True).warm_start is None
 
 
+def test_publish_takes_the_run_that_train_last_named(home):
+    first = home.night("a")
+    home.night("b")
+    home.corpus("a")
+    assert home.train().run_id == publish_run(home.settings).run_id == first.run_id
+
+
+def test_a_rolled_back_run_returns_only_on_request(home):
+    home.night("a")
+    second = home.night("b")
+    roll_back(home.settings)
+    assert is_held_back(home.train())
+    assert not is_held_back(publish_run(home.settings, second.run_id))
+
+
+def test_another_databases_model_is_left_alone(home):
+    home.storage.write_manifest("models/1/manifest.json", 1, {"theirs": True})
+    assert home.night("a").run_id == 2
+    assert home.storage.read_manifest("models/1/manifest.json", 1) == {"theirs": True}
+
+
 def test_one_training_at_a_time(home, database):
     home.corpus("a")
     with database.lock(locks.TRAINING), pytest.raises(FollowlensError, match="busy with training"):
@@ -93,8 +115,9 @@ def test_a_collapsed_corpus_is_refused_unless_forced(home, database):
 def test_a_change_of_settings_does_not_jam_the_gate(home):
     home.night("a")
     assert publish_run(home.settings, home.train(sweeps=1).run_id).is_current
-    home.corpus("b", words=10)
-    assert publish_run(home.settings, home.train(window_days=7).run_id).is_current
+    shrunk = home.corpus("b", words=10)
+    commit_corpus(home.storage, dataclasses.replace(shrunk, settings={"window_days": 7}))
+    assert publish_run(home.settings, home.train().run_id).is_current
 
 
 @pytest.mark.parametrize(("factor", "message"), [(np.nan, "not finite"), (1.01, "add up to")])

@@ -10,7 +10,7 @@ from followlens.errors import FollowlensError
 from followlens.simulate.corpus import write_corpus
 from followlens.simulate.world import Shape, World
 from followlens.training.loop import train
-from followlens.training.memory import Footprint, check_memory
+from followlens.training.memory import check_memory
 from followlens.training.model import find_model
 from tests.support.training import Stop, digest, plan_for, small_corpus, stop_at
 
@@ -86,9 +86,9 @@ def test_blocks_are_balanced_to_within_an_account(samples, blocks):
     assert np.add.reduceat(samples, bounds[:-1]).max() <= sum(samples) / blocks + max(samples)
 
 
-def test_a_run_too_large_for_memory_is_refused_with_advice(storage, threads):
+def test_a_run_too_large_for_memory_is_refused_with_advice(settings, storage, threads):
     corpus = small_corpus(storage, threads)
-    check_memory(Footprint.of(storage, plan_for(corpus)).threads, limit_gb=None)
+    check_memory(storage, plan_for(corpus), settings, on_spark=False)
     huge = dataclasses.replace(corpus, account_count=10**10)
     with pytest.raises(FollowlensError, match=r"needs about .* GB.*fewer --topics"):
-        check_memory(Footprint.of(storage, plan_for(huge)).threads, limit_gb=None)
+        check_memory(storage, plan_for(huge), settings, on_spark=False)

@@ -1,6 +1,6 @@
 """The catalogue of training runs, and which of them analysts see."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, TypedDict, Unpack
@@ -40,6 +40,7 @@ class Run:
     is_trial: bool
     is_loaded: bool  # its tables are in Postgres
     is_current: bool
+    is_withdrawn: bool  # someone rolled back from it
     topics: int | None
     sweeps: int | None
     seed: int | None
@@ -53,6 +54,7 @@ class Run:
     warm_start: int | None
     data_through: datetime | None
     started_at: datetime
+    chosen_at: datetime  # when it was last asked for
     trained_at: datetime | None
     published_at: datetime | None
 
@@ -64,14 +66,32 @@ def start_run(
     settings: Mapping[str, Any],
     *,
     is_trial: bool = False,
+    taken: Collection[str] = (),
 ) -> Run:
-    """A new run, in status `training`. `settings` must hold no secret."""
-    (row,) = database.query(
-        "INSERT INTO catalog.runs (corpus_id, fingerprint, settings, is_trial)"
-        " VALUES (%s, %s, %s, %s) RETURNING run_id",
-        [corpus_id, fingerprint, Json(dict(settings)), is_trial],
+    """A new run, in status `training`. `settings` must hold no secret.
+
+    Its id is none of `taken`: the names of stored models, which may be another database's.
+    """
+    next_id = "SELECT nextval(pg_get_serial_sequence('catalog.runs', 'run_id'))"
+    while str(run_id := database.query(next_id)[0][0]) in taken:
+        pass
+    database.execute(
+        "INSERT INTO catalog.runs (run_id, corpus_id, fingerprint, settings, is_trial)"
+        " VALUES (%s, %s, %s, %s, %s)",
+        [run_id, corpus_id, fingerprint, Json(dict(settings)), is_trial],
     )
-    return get_run(database, row.run_id)
+    return get_run(database, run_id)
+
+
+def choose_again(database: Database, run_id: int) -> Run:
+    database.execute("UPDATE catalog.runs SET chosen_at = now() WHERE run_id = %s", [run_id])
+    return get_run(database, run_id)
+
+
+def set_withdrawn(database: Database, run_id: int, is_withdrawn: bool) -> Run:
+    statement = "UPDATE catalog.runs SET is_withdrawn = %s WHERE run_id = %s"
+    database.execute(statement, [is_withdrawn, run_id])
+    return get_run(database, run_id)
 
 
 def update_run(

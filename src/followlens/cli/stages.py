@@ -106,8 +106,9 @@ def _settings(**flags: Any) -> "Settings":
 
 
 def _report(run: "Run") -> None:
+    state = "current" if run.is_current else "rolled back" if run.is_withdrawn else run.status
     click.echo(
-        f"Run {run.run_id} is {'current' if run.is_current else run.status}: {run.topics} topics "
+        f"Run {run.run_id} is {state}: {run.topics} topics "
         f"from {run.token_count:,} words and {run.link_count:,} follows."
     )
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from math import ceil
+from typing import Any
 
 import polars as pl
 import xxhash
@@ -97,10 +98,15 @@ def _find_inputs(storage: Storage, settings: CorpusSettings, erased: frozenset[s
     if settings.window_days:
         today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
         since = today - timedelta(days=settings.window_days)
-    chosen = settings.model_dump(include=set(CorpusSettings.model_fields))
     paths = [file.path for file in files]
-    key = json.dumps([stored.FORMAT, TERMS_VERSION, paths, chosen, sorted(erased), str(since)])
+    key = json.dumps(
+        [stored.FORMAT, TERMS_VERSION, paths, _chosen(settings), sorted(erased), str(since)]
+    )
     return _Inputs(xxhash.xxh3_64_hexdigest(key.encode())[:12], files, since)
+
+
+def _chosen(settings: CorpusSettings) -> dict[str, Any]:
+    return settings.model_dump(mode="json", include=set(CorpusSettings.model_fields))
 
 
 def _spelled(words: list[str]) -> list[str]:
@@ -157,4 +163,5 @@ def _run(job: Job, files: list[LakeFile], settings: CorpusSettings, workers: Wor
         link_count=int(accounts["following"].sum()),
         boundaries=boundaries,
         data_through=newest.isoformat() if newest else None,
+        settings=_chosen(settings),
     )

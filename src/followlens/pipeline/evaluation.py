@@ -20,8 +20,8 @@ from followlens.settings import Settings
 from followlens.storage import Storage
 from followlens.training import loop
 from followlens.training.checkpoints import discard_checkpoints
-from followlens.training.memory import Footprint, check_memory
-from followlens.training.model import model_path, read_topic_counts
+from followlens.training.memory import check_memory
+from followlens.training.model import MODELS, model_path, read_topic_counts
 from followlens.training.plan import make_plan
 from followlens.warehouse import partitions
 from followlens.warehouse.answers import Answers
@@ -38,12 +38,12 @@ def evaluate_links(settings: Settings, most: int, methods: Sequence[str] = ()) -
     with open_database(settings) as database, database.lock(locks.TRAINING):
         whole = newest_corpus(storage)
         corpus_id = f"{whole.corpus_id}-held-out"
-        run = start_run(database, corpus_id, "links", recorded_settings(settings), is_trial=True)
+        recorded, taken = recorded_settings(settings), storage.names(MODELS)
+        run = start_run(database, corpus_id, "links", recorded, is_trial=True, taken=taken)
         try:
             corpus, asked = links.hold_out(storage, whole, corpus_id, most)
             if not asked:
                 raise FollowlensError("Too few accounts both write and follow. Import more.")
-            storage.delete(model_path(run.run_id, ""))
             model = train_on(settings, storage, run, corpus)
             warehouse.load_run(database, storage, settings, model)
             return questions.ask(Answers(database, run.run_id), asked, methods)
@@ -73,7 +73,7 @@ def evaluate_topics(settings: Settings, counts: Sequence[int], seeds: int) -> Ro
             for seed in range(settings.seed, settings.seed + seeds):
                 chosen = settings.model_copy(update={"topics": count, "seed": seed})
                 plan = make_plan(_SCRATCH_RUN, corpus, chosen)
-                check_memory(Footprint.of(storage, plan).threads, settings.memory_limit_gb)
+                check_memory(storage, plan, settings, on_spark=sweeps_on_spark(settings))
                 log.info("Training %d topics with seed %d", plan.sampler.topics, seed)
                 try:
                     loop.train(storage, plan, workers, checkpoint_every=plan.sweeps)

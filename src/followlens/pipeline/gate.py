@@ -18,7 +18,7 @@ def objections(storage: Storage, run: Run, model: Model, current: Run | None) ->
     """Why the run should not replace the current one. Runs of unlike settings are not compared."""
     yield from _unsound(storage, model)
     before = current and find_model(storage, current.run_id)
-    if not (current and before) or run.settings.get("corpus") != current.settings.get("corpus"):
+    if not (current and before) or model.corpus.settings != before.corpus.settings:
         return
     for noun, now, then in (
         ("accounts", model.corpus.account_count, before.corpus.account_count),

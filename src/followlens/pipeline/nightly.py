@@ -4,7 +4,7 @@ import logging
 
 from followlens.catalog.runs import Run
 from followlens.pipeline.corpus import make_corpus
-from followlens.pipeline.publishing import publish_run
+from followlens.pipeline.publishing import is_held_back, publish_run
 from followlens.pipeline.purging import purge_erased
 from followlens.pipeline.recommend import make_recommendations
 from followlens.pipeline.training import choose_run, train_run
@@ -16,8 +16,10 @@ log = logging.getLogger(__name__)
 def model_and_publish(settings: Settings, *, fresh: bool = False) -> Run:
     purge_erased(settings)
     log.info(make_corpus(settings))
-    run = train_run(settings, choose_run(settings, fresh=fresh).run_id)
-    run = publish_run(settings, run.run_id)
+    run = choose_run(settings, fresh=fresh)
+    if is_held_back(run):
+        return run
+    run = publish_run(settings, train_run(settings, run.run_id).run_id)
     try:
         log.info(make_recommendations(settings))
     except Exception as error:  # whatever it is, the influencer tables are out

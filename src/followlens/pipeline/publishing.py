@@ -4,7 +4,7 @@ import logging
 
 from followlens import warehouse
 from followlens.catalog.database import Database
-from followlens.catalog.runs import Run, current_run, get_run, list_runs, update_run
+from followlens.catalog.runs import Run, current_run, get_run, list_runs, set_withdrawn, update_run
 from followlens.errors import FollowlensError
 from followlens.local.postgres import open_database
 from followlens.pipeline.gate import objections
@@ -26,7 +26,7 @@ def check_run(settings: Settings, run_id: int) -> None:
 
 
 def publish_run(settings: Settings, run_id: int | None = None, *, force: bool = False) -> Run:
-    """Makes a run current: by default the newest that is trained and is no trial."""
+    """Makes a run current: by default the last that was asked for, is trained and is no trial."""
     storage = Storage(settings.storage_uri)
     with open_database(settings) as database:
         run = get_run(database, run_id) if run_id else _newest_trained(database)
@@ -36,14 +36,27 @@ def publish_run(settings: Settings, run_id: int | None = None, *, force: bool = 
         model = _model(storage, run)
         if not force:
             _check(database, storage, run, model)
-        run = warehouse.publish(database, storage, settings, model)
+        warehouse.publish(database, storage, settings, model)
         drop_old_files(database, storage, settings)
-        return run
+        return set_withdrawn(database, run.run_id, False)
+
+
+def is_held_back(run: Run) -> bool:
+    """A night with nothing new must not undo a rollback."""
+    if run.is_withdrawn:
+        log.info(
+            f"Run {run.run_id} has this corpus and these settings, but was rolled back. "
+            f"`followlens publish {run.run_id}` brings it back."
+        )
+    return run.is_withdrawn
 
 
 def roll_back(settings: Settings, run_id: int | None = None) -> Run:
     with open_database(settings) as database:
-        return warehouse.rollback(database, run_id)
+        left, run = current_run(database), warehouse.rollback(database, run_id)
+        if left:
+            set_withdrawn(database, left.run_id, True)
+        return set_withdrawn(database, run.run_id, False)
 
 
 def _check(database: Database, storage: Storage, run: Run, model: Model) -> None:
@@ -58,7 +71,7 @@ def _check(database: Database, storage: Storage, run: Run, model: Model) -> None
 
 
 def _newest_trained(database: Database) -> Run:
-    for run in list_runs(database):
+    for run in sorted(list_runs(database), key=lambda run: run.chosen_at, reverse=True):
         if run.status not in UNFINISHED and not run.is_trial:
             return run
     raise FollowlensError("No run is trained yet. Run `followlens train` or `followlens run`.")

@@ -12,7 +12,7 @@ from followlens.blocks.corpus import CORPORA, newest_corpus
 from followlens.catalog import run_inputs
 from followlens.catalog.runs import Run, get_run
 from followlens.local.postgres import open_database
-from followlens.pipeline.publishing import publish_run
+from followlens.pipeline.publishing import is_held_back, publish_run
 from followlens.pipeline.training import choose_run
 from followlens.settings import Settings
 from followlens.settings.corpus import CorpusSettings
@@ -41,8 +41,9 @@ def requested_run(
             return None
         run = choose_run(settings, fresh=fresh, trial=trial)
         run_inputs.record(database, run.run_id, digest)
-    # If it is not current, someone has rolled back from it, which a quiet night must not undo.
-    if run.is_current or (run.published_at and not publish):
+    if not publish and is_held_back(run):
+        return None
+    if run.is_current:
         log.info("Run %d already has this corpus and these settings", run.run_id)
         return None
     log.info("Run %d is %s", run.run_id, "a trial" if run.is_trial else "on the nightly settings")

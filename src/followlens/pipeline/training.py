@@ -9,23 +9,29 @@ import xxhash
 
 from followlens.blocks.corpus import Corpus, find_corpus, newest_corpus
 from followlens.catalog.database import Database, DatabaseError
-from followlens.catalog.runs import Run, find_run, get_run, list_runs, start_run, update_run
+from followlens.catalog.runs import (
+    Run,
+    choose_again,
+    find_run,
+    get_run,
+    list_runs,
+    start_run,
+    update_run,
+)
 from followlens.errors import FollowlensError
 from followlens.local.postgres import open_database
 from followlens.pipeline import locks
 from followlens.pipeline.workers import open_workers, sweeps_on_spark
 from followlens.rankers.build import build_lists, train_others
 from followlens.settings import Settings
-from followlens.settings.corpus import CorpusSettings
 from followlens.settings.training import ModelSettings
 from followlens.storage import Storage
 from followlens.training import loop
-from followlens.training.memory import Footprint, check_memory
-from followlens.training.model import Kind, Model, find_model, model_path
+from followlens.training.memory import check_memory
+from followlens.training.model import MODELS, Kind, Model, find_model
 from followlens.training.plan import Plan, make_plan
 from followlens.training.warm_start import can_start_from
 from followlens.warehouse import model_figures
-from followlens.workers import local_cores, master_is_local
 
 log = logging.getLogger(__name__)
 
@@ -39,16 +45,17 @@ def choose_run(settings: Settings, *, fresh: bool = False, trial: bool = False) 
     """
     storage = Storage(settings.storage_uri)
     with open_database(settings) as database, database.lock(locks.TRAINING):
-        corpus, chosen = newest_corpus(storage), _values(settings, ModelSettings)
-        request = json.dumps([corpus.corpus_id, chosen, settings.methods, trial])
+        corpus, recorded = newest_corpus(storage), recorded_settings(settings)
+        request = json.dumps([corpus.corpus_id, recorded, trial])
         fingerprint = xxhash.xxh3_64_hexdigest(request.encode())
         run = None if fresh else find_run(database, fingerprint)
         if run and (run.status in UNFINISHED or find_model(storage, run.run_id)):
-            return run
+            return choose_again(database, run.run_id)
         base = None if fresh else _warm_base(database, storage, corpus, settings)
-        recorded = recorded_settings(settings)
-        run = start_run(database, corpus.corpus_id, fingerprint, recorded, is_trial=trial)
-        storage.delete(model_path(run.run_id, ""))  # left by another database's run of this number
+        taken = storage.names(MODELS)
+        run = start_run(
+            database, corpus.corpus_id, fingerprint, recorded, is_trial=trial, taken=taken
+        )
         return update_run(
             database, run.run_id, "training", warm_start=base.run_id if base else None
         )
@@ -83,11 +90,8 @@ def _train(settings: Settings, storage: Storage, run: Run) -> Model:
 
 def recorded_settings(settings: Settings) -> dict[str, Any]:
     """Those that a run keeps."""
-    return {
-        "model": _values(settings, ModelSettings),
-        "corpus": _values(settings, CorpusSettings),
-        "methods": settings.methods,
-    }
+    chosen = settings.model_dump(mode="json", include=set(ModelSettings.model_fields))
+    return {"model": chosen, "methods": settings.methods}
 
 
 def train_on(settings: Settings, storage: Storage, run: Run, corpus: Corpus) -> Model:
@@ -95,10 +99,8 @@ def train_on(settings: Settings, storage: Storage, run: Run, corpus: Corpus) -> 
     base = find_model(storage, run.warm_start) if run.warm_start else None
     chosen = ModelSettings(**run.settings["model"])
     plan = make_plan(run.run_id, corpus, chosen, base)
-    on_spark, footprint = sweeps_on_spark(settings), Footprint.of(storage, plan)
-    executors_here = local_cores(settings) if master_is_local(settings) else 0
-    needed = footprint.spark(executors_here) if on_spark else footprint.threads
-    check_memory(needed, settings.memory_limit_gb)
+    on_spark = sweeps_on_spark(settings)
+    needed = check_memory(storage, plan, settings, on_spark=on_spark)
     log.info(
         f"Training run {run.run_id} {f'from run {base.run_id} ' if base else ''}"
         f"{'on Spark' if on_spark else 'in threads'}: {plan.sampler.topics} topics, "
@@ -139,7 +141,3 @@ def _warm_base(
         if base and can_start_from(storage, base, corpus, settings):
             return base
     return None
-
-
-def _values(settings: Settings, group: type[ModelSettings | CorpusSettings]) -> dict[str, Any]:
-    return settings.model_dump(mode="json", include=set(group.model_fields))

@@ -9,8 +9,10 @@ from followlens.blocks.corpus import block_path
 from followlens.errors import FollowlensError
 from followlens.models.block import index_type
 from followlens.models.vectors import padded
+from followlens.settings import Settings
 from followlens.storage import Storage
 from followlens.training.plan import Plan
+from followlens.workers import local_cores, master_is_local
 
 GB = 1e9
 _PROCESS = 0.3 * GB  # Python with Numba and Arrow
@@ -25,13 +27,16 @@ class Footprint:
     table: int  # one copy of the shared counts
     blocks: int  # the corpus
     states: int  # hidden variables and the accounts' counts and their sums
+    own_rows: int  # a running block's two copies of its rows, if it sweeps between syncs
     block_count: int
 
     @classmethod
     def of(cls, storage: Storage, plan: Plan) -> "Footprint":
         corpus, topics = plan.corpus, plan.sampler.topics
+        rows, row = corpus.term_count + corpus.account_count, padded(topics + 1) * 4
+        used_rows = min(rows, corpus.sample_count // corpus.block_count)
         return cls(
-            table=(corpus.term_count + corpus.account_count) * padded(topics + 1) * 4,
+            table=rows * row,
             blocks=sum(
                 storage.size(block_path(corpus.corpus_id, number))
                 for number in range(corpus.block_count)
@@ -39,6 +44,7 @@ class Footprint:
             states=corpus.token_count * index_type(topics).itemsize
             + corpus.link_count * index_type(2 * topics).itemsize
             + corpus.account_count * topics * 8,
+            own_rows=2 * used_rows * row if plan.sync_every > 1 else 0,
             block_count=corpus.block_count,
         )
 
@@ -47,27 +53,35 @@ class Footprint:
         # The counts, their sums, and a sparse or final copy of one of them.
         return _PROCESS + 4 * self.table
 
-    @property
-    def threads(self) -> float:
-        return self.driver + self.blocks + self.states
+    def threads(self, cores: int) -> float:
+        return (
+            self.driver + self.blocks + self.states + min(cores, self.block_count) * self.own_rows
+        )
 
     @property
     def executor_core(self) -> float:
-        return _PROCESS + 3 * self.table + 2 * (self.blocks + self.states) / self.block_count
+        one_block = (self.blocks + self.states) / self.block_count
+        return _PROCESS + 3 * self.table + 2 * one_block + self.own_rows
 
     def spark(self, local_cores: int) -> float:
         """On the driver's machine, where `local_cores` is 0 if the executors are elsewhere."""
         return self.driver + _JVM + min(local_cores, self.block_count) * self.executor_core
 
 
-def check_memory(needed: float, limit_gb: float | None) -> None:
-    limit = limit_gb * GB if limit_gb else _machine_memory()
+def check_memory(storage: Storage, plan: Plan, settings: Settings, *, on_spark: bool) -> float:
+    """Returns the bytes that the run needs on this machine."""
+    footprint, cores = Footprint.of(storage, plan), local_cores(settings)
+    executors_here = cores if master_is_local(settings) else 0
+    needed = footprint.spark(executors_here) if on_spark else footprint.threads(cores)
+    limit = settings.memory_limit_gb * GB if settings.memory_limit_gb else _machine_memory()
     if needed > limit:
+        other = "fewer --workers" if on_spark else "--engine spark, which holds one block a core"
         raise FollowlensError(
             f"Training needs about {needed / GB:.1f} GB of memory, and {limit / GB:.1f} GB is "
-            "available. Use fewer --topics, a shorter window of posts, or --engine spark, which "
-            "holds one block a core. memory_limit_gb sets the limit."
+            f"available. Use fewer --topics, a shorter window_days, or {other}. "
+            "memory_limit_gb sets the limit."
         )
+    return needed
 
 
 def _machine_memory() -> int:
