@@ -39,7 +39,7 @@ COMMENT ON COLUMN analytics.influencer_movers.topic_followers IS 'Its follows th
 COMMENT ON COLUMN analytics.influencer_movers.previous_topic_followers IS 'The same in the previous run.';
 COMMENT ON COLUMN analytics.influencer_movers.followers IS 'Followers in this corpus.';
 COMMENT ON COLUMN analytics.influencer_movers.previous_followers IS 'The same in the previous run.';
-COMMENT ON COLUMN analytics.influencer_movers.strength IS 'The follows gained or lost for the topic, in standard deviations of such a count. At least 2.5.';
+COMMENT ON COLUMN analytics.influencer_movers.strength IS 'The follows gained or lost for the topic, in standard deviations of such a count. At least 2.';
 COMMENT ON COLUMN analytics.influencer_movers.previous_run_id IS 'The run that it is compared with.';
 COMMENT ON COLUMN analytics.influencer_movers.name IS 'The display name.';
 COMMENT ON COLUMN analytics.influencer_movers.bio IS 'The profile text.';

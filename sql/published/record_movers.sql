@@ -44,7 +44,7 @@ RETURNS void LANGUAGE sql AS $$
         previous_rank, previous_topic_followers, previous_followers
     )
     SELECT run, topic_id, account_id, way * strength, previous_rank, was_credited, previous_followers
-    FROM judged WHERE strength >= 2.5
+    FROM judged WHERE strength >= 2
 $$;
 
 COMMENT ON FUNCTION published.record_movers IS
