@@ -12,7 +12,7 @@ from followlens.errors import FollowlensError
 from followlens.models.block import Block, Ints, Uses
 from followlens.storage import Storage
 
-FORMAT = 2
+FORMAT = 1
 CORPORA = "corpora"
 _NEWEST = f"{CORPORA}/newest.json"
 

@@ -2,8 +2,6 @@
 
 import json
 import logging
-import time
-import uuid
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -15,6 +13,7 @@ import xxhash
 
 from followlens.blocks import corpus as stored
 from followlens.blocks.corpus import Corpus
+from followlens.blocks.scratch import scratch_folder
 from followlens.corpus import counts, history, numbering
 from followlens.corpus.cache import prune_cache
 from followlens.corpus.context import Job
@@ -28,10 +27,8 @@ from followlens.workers import Workers
 
 log = logging.getLogger(__name__)
 
-SCRATCH = "cache/jobs"
 POSTS_PER_PART = 300_000
 _OTHER_ROWS_PER_POST = 8  # that take about as much memory
-_ABANDONED_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -59,31 +56,25 @@ def build_corpus(
 ) -> Corpus:
     """Builds the lake's corpus, unless it exists, and makes it the newest."""
     inputs = _find_inputs(storage, settings, erased)
-    keep_words = _spelled(settings.keep_words)
+    keep_words = spelled(settings.keep_words)
     prune_cache(storage, inputs.paths("post"), keep_words)
-    for name in storage.names(SCRATCH):
-        if int(name.partition("-")[0]) < time.time() - _ABANDONED_SECONDS:
-            storage.delete(f"{SCRATCH}/{name}")
-
-    corpus = stored.find_corpus(storage, inputs.corpus_id)
-    if corpus is None:
-        size = sum(f.rows / (1 if f.kind == "post" else _OTHER_ROWS_PER_POST) for f in inputs.files)
-        job = Job(
-            storage,
-            inputs.corpus_id,
-            scratch=f"{SCRATCH}/{int(time.time())}-{uuid.uuid4().hex[:8]}",
-            parts=ceil(size / POSTS_PER_PART),
-            since=inputs.since,
-            keep_words=keep_words,
-            stop_words=_spelled(settings.stop_words),
-            mention_terms=settings.mention_terms,
-        )
-        try:
+    size = sum(f.rows / (1 if f.kind == "post" else _OTHER_ROWS_PER_POST) for f in inputs.files)
+    with scratch_folder(storage) as scratch:
+        corpus = stored.find_corpus(storage, inputs.corpus_id)
+        if corpus is None:
+            job = Job(
+                storage,
+                inputs.corpus_id,
+                scratch,
+                parts=ceil(size / POSTS_PER_PART),
+                since=inputs.since,
+                keep_words=keep_words,
+                stop_words=spelled(settings.stop_words),
+                mention_terms=settings.mention_terms,
+            )
             who = find_identities(storage, inputs.paths("account"), inputs.paths("removal"), erased)
-            who.save(storage, f"{job.scratch}/identities")
+            who.save(storage, f"{scratch}/identities")
             corpus = _run(job, inputs.files, settings, workers)
-        finally:
-            storage.delete(job.scratch)
     stored.commit_corpus(storage, corpus)
     return corpus
 
@@ -109,7 +100,7 @@ def _chosen(settings: CorpusSettings) -> dict[str, Any]:
     return settings.model_dump(mode="json", include=set(CorpusSettings.model_fields))
 
 
-def _spelled(words: list[str]) -> list[str]:
+def spelled(words: list[str]) -> list[str]:
     return sorted(set(spell_terms(pl.Series(words, dtype=pl.String))))
 
 

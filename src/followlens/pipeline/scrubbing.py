@@ -10,11 +10,12 @@ import pyarrow as pa
 from psycopg2.sql import SQL, Identifier
 
 from followlens.blocks.corpus import CORPORA
+from followlens.blocks.scratch import SCRATCH
 from followlens.catalog import frontier
 from followlens.catalog.database import Database
 from followlens.catalog.erasures import REVERSIBLE, Tombstone
 from followlens.corpus.cache import cached_terms, prune_cache
-from followlens.corpus.job import SCRATCH
+from followlens.corpus.job import spelled
 from followlens.lake.batches import LakeFile, list_files, read_contents
 from followlens.lake.erasing import Eraser
 from followlens.settings import Settings
@@ -37,7 +38,7 @@ _PROSE = [("published", "accounts", "bio"), ("catalog", "topic_names", "label")]
 def own_words(storage: Storage, settings: Settings, eraser: Eraser) -> set[str]:
     """The terms that the lake has only from what is to be erased."""
     files = [file for file in read_contents(storage).files if file.kind in ("post", "term")]
-    keep, staying = _kept_words(settings), {}
+    keep, staying = spelled(settings.keep_words), {}
     words = pl.Series(dtype=pl.String)
 
     def terms(file: LakeFile, rows: pl.Series) -> pl.Series:
@@ -98,7 +99,9 @@ def scrub_database(
 
 def drop_stale_terms(storage: Storage, settings: Settings) -> None:
     """The cached terms of the lake files that the purge replaced."""
-    prune_cache(storage, [file.path for file in list_files(storage, "post")], _kept_words(settings))
+    prune_cache(
+        storage, [file.path for file in list_files(storage, "post")], spelled(settings.keep_words)
+    )
 
 
 def drop_corpora(storage: Storage, due: Sequence[Tombstone]) -> None:
@@ -134,7 +137,3 @@ def drop_leftovers(database: Database, storage: Storage, before: float) -> None:
     with database.session() as cursor:
         cursor.execute("SET statement_timeout = 0")
         cursor.execute("VACUUM (ANALYZE, SKIP_LOCKED)")
-
-
-def _kept_words(settings: Settings) -> list[str]:
-    return sorted(set(spell_terms(pl.Series(settings.keep_words, dtype=pl.String))))

@@ -1,8 +1,6 @@
 """The steps that precompute a run's lists. The driver holds the terms and the follow graph."""
 
 import logging
-import time
-import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
@@ -12,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from followlens.blocks.corpus import Corpus, accounts_path, rare_terms_path, vocabulary_path
-from followlens.corpus.job import SCRATCH
+from followlens.blocks.scratch import scratch_folder
 from followlens.models.block import Ints
 from followlens.rankers import profiles, topical
 from followlens.rankers.audience import MOST_USERS, AudienceLists
@@ -54,10 +52,9 @@ def build_lists(
     """`others` are methods of `topical.METHODS`, each with its own trained model."""
     paths = vocabulary_path(corpus.corpus_id), rare_terms_path(corpus.corpus_id)
     terms = pa.concat_tables(storage.read_table(p, ["term"]) for p in paths if storage.exists(p))
-    scratch = f"{SCRATCH}/{int(time.time())}-{uuid.uuid4().hex[:8]}"
-    job = Job(storage, corpus, run_id, scratch, len(terms))
     storage.delete(search_path(run_id, ""))
-    try:
+    with scratch_folder(storage) as scratch:
+        job = Job(storage, corpus, run_id, scratch, len(terms))
         log.info("Search: listing each account's terms")
         _describe(job, workers, terms)
         log.info("Search: listing each term's writers and their follows")
@@ -65,8 +62,6 @@ def build_lists(
         for method, model in others:
             log.info("Search: ranking each topic for %s", method)
             workers.map(partial(topical.list_topic, job, method, model), range(model.topics))
-    finally:
-        storage.delete(scratch)
     kinds: dict[str, Kind | None] = {method: model.kind for method, model in others}
     commit_lists(storage, run_id, dict.fromkeys(_BY_TERM) | kinds)
 

@@ -4,7 +4,6 @@ Accounts and posts are known by 64-bit hashes of their ids, and times are second
 """
 
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,8 +12,8 @@ from typing import Any
 import polars as pl
 
 from followlens.blocks.corpus import Corpus, posts_folder
+from followlens.blocks.scratch import scratch_folder
 from followlens.corpus.exchange import Exchange
-from followlens.corpus.job import SCRATCH
 from followlens.settings.recommend import RecommendSettings
 from followlens.storage import Storage
 
@@ -74,13 +73,10 @@ def key(column: str | pl.Expr) -> pl.Expr:
 
 @contextmanager
 def open_job(storage: Storage, corpus: Corpus, settings: RecommendSettings) -> Iterator[Job]:
-    """Writes nothing until a task does. The corpus job prunes the scratch of a killed one."""
+    """Writes nothing until a task does."""
     folder, now = posts_folder(corpus.corpus_id), int(time.time())
     files = [f"{folder}/{name}" for name in storage.names(folder)]
     # Tasks get these settings alone, as the others can hold passwords.
     own = RecommendSettings(**settings.model_dump(include=set(RecommendSettings.model_fields)))
-    scratch = f"{SCRATCH}/{now}-{uuid.uuid4().hex[:8]}"
-    try:
+    with scratch_folder(storage) as scratch:
         yield Job(storage, corpus, own, scratch, files, now)
-    finally:
-        storage.delete(scratch)

@@ -88,7 +88,7 @@ def make_plan(
     sampler = Sampler(
         corpus.term_count,
         corpus.account_count,
-        base.topics if base else settings.topics or usual_topics(corpus),
+        base.topics if base else settings.topics or usual_topics(corpus.sample_count),
         priors_of(settings, kind),
         settings.seed,
         walkers=LANES if interleave else 1,
@@ -107,5 +107,5 @@ def priors_of(settings: ModelSettings, kind: Kind = "flda") -> Priors:
     )
 
 
-def usual_topics(corpus: Corpus) -> int:
-    return max(topics for samples, topics in _TOPIC_LADDER if corpus.sample_count >= samples)
+def usual_topics(samples: float) -> int:
+    return max(topics for least, topics in _TOPIC_LADDER if samples >= least)

@@ -122,8 +122,8 @@ def _known_rows(earlier_numbers: Ints) -> list[Ints]:
 def can_start_from(storage: Storage, base: Model, corpus: Corpus, settings: ModelSettings) -> bool:
     """True if the base is the same kind of model, of an earlier state of much the same corpus."""
     # A corpus that hovers around a step of the topic ladder keeps its topics.
-    usual = usual_topics(corpus)
-    fits = settings.topics == base.topics if settings.topics else 0.4 <= base.topics / usual <= 2.5
+    usual = {usual_topics(corpus.sample_count * factor) for factor in (0.5, 1, 2)}
+    fits = base.topics in ({settings.topics} if settings.topics else usual)
     if not fits or (base.priors, base.seed) != (priors_of(settings, base.kind), settings.seed):
         return False
     if base.corpus.corpus_id == corpus.corpus_id:
