@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 from followlens.blocks import corpus as stored
+from followlens.blocks.scratch import SCRATCH
 from followlens.corpus import build_corpus, cache, corpus_id_for, job
 from followlens.errors import FollowlensError
 from followlens.lake.batches import read_contents, write_index
@@ -143,7 +144,7 @@ def test_work_is_not_repeated(storage, settings, threads, monkeypatch):
     write_index(storage, lake)
     build_corpus(storage, settings, threads)
     assert len(storage.names(cache.CACHE)) == 1
-    assert not storage.names(job.SCRATCH)
+    assert not storage.names(SCRATCH)
 
 
 def test_workers_parts_and_order_change_nothing(tmp_path, settings, threads, spark, monkeypatch):

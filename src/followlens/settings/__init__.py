@@ -83,7 +83,9 @@ def load_settings(**flags: Any) -> Settings:
     try:
         values = _read_file(Path(FILE_NAME)) | EnvSettingsSource(Settings)() | given
         home = Path(str(values.get("home", DEFAULT_HOME))).expanduser()
-        return Settings(**(_read_file(home / FILE_NAME) | values | {"home": home}))
+        values = _read_file(home / FILE_NAME) | values
+        values["home"] = home
+        return Settings(**values)
     except ValidationError as error:
         raise FollowlensError(_explain(error)) from None
     except RuntimeError:

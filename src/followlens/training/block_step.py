@@ -33,7 +33,7 @@ class BlockState:
 
     def add_to_sums(self, interests: Interests) -> None:
         now = [interests.topics, interests.reasons[:, 1].astype(np.float32)]
-        self.sums = [total + part for total, part in zip(self.sums or (0, 0), now, strict=True)]
+        self.sums = list(map(np.add, self.sums, now)) if self.sums else now
 
 
 class Outcome(NamedTuple):
