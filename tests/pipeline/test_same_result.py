@@ -60,7 +60,8 @@ class Home:
 
     def published(self):
         publish_run(self.settings)
-        queries = [f"SELECT v::text FROM analytics.{view} AS v ORDER BY 1" for view in VIEWS]
+        row = "(to_jsonb(v) - 'since')::text"  # the time at which a topic was first published
+        queries = [f"SELECT {row} FROM analytics.{view} AS v ORDER BY 1" for view in VIEWS]
         queries.append("SELECT sweeps, log_likelihood, content_share FROM analytics.runs")
         return [list(map(tuple, self.database.query(query))) for query in queries]
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 from followlens.cli import main
 from followlens.models.sampler import Sampler
 from followlens.storage import Storage
+from followlens.training.block_step import BlockStep
 from followlens.workers import SparkWorkers
 
 SWEEP = 6
@@ -29,7 +30,8 @@ def before(owner, name, act):
 
 def during_the_spark_job(act):
     def watch(_, task, items):
-        if getattr(task, "args", None) and task.args[0].step.end == SWEEP:
+        work, *_ = getattr(task, "args", [None])
+        if isinstance(work, BlockStep) and work.step.end == SWEEP:
             threading.Timer(0.03, act).start()
 
     before(SparkWorkers, "map", watch)

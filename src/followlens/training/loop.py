@@ -98,7 +98,9 @@ class _ProgressLog:
         if not progress.sweep:
             return
         sweep, sweeps, now = progress.sweep, self._plan.sweeps, time.monotonic()
-        line = f"Sweep {sweep}/{sweeps}: log-likelihood {progress.trace[-1][1]:.4f} a sample"
+        measured, value = progress.trace[-1]
+        line = f"Sweep {sweep}/{sweeps}: log-likelihood {value:.4f}"
+        line += " a sample" if measured == sweep else f" at sweep {measured}"
         if self._first is None:  # it includes compiling, so the rate is taken from its end
             self._first = sweep, now
         elif sweep == sweeps or now - self._logged >= _SECONDS_BETWEEN_LINES:
