@@ -2,7 +2,6 @@
 
 import argparse
 import tempfile
-import time
 
 import numpy as np
 import pyarrow as pa
@@ -35,20 +34,20 @@ def write_vectors(words, corpus, path):
 
 
 def mllib_pass(context, path, passes):
-    """The difference between two fits leaves out the time to set up."""
+    """From Spark's own job times: one `fold` job sets the model up, and then each is a pass."""
     schema = StructType([StructField("features", VectorUDT())])
     documents = SparkSession(context).read.schema(schema).parquet(path)
-    seconds = []
-    for count in 1, 1 + passes:
-        start = time.perf_counter()
-        LDA(k=TOPICS, optimizer="em", maxIter=count).fit(documents)
-        seconds.append(time.perf_counter() - start)
-    return (seconds[1] - seconds[0]) / passes
+    LDA(k=TOPICS, optimizer="em", maxIter=passes).fit(documents)
+    store = context._jsc.sc().statusStore()
+    jobs = map(store.job, sorted(context.statusTracker().getJobIdsForGroup()))
+    ends = [job.completionTime().get().getTime() for job in jobs if job.name().startswith("fold")]
+    assert len(ends) == 1 + passes
+    return (ends[-1] - ends[0]) / 1000 / passes
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--passes", type=int, default=2)
+    parser.add_argument("--passes", type=int, default=1)
     parser.add_argument("--memory", default="14g", help="for MLlib's JVM")
     options = parser.parse_args()
 
