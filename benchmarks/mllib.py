@@ -62,10 +62,10 @@ def main():
     ):
         _, times, _ = timed_run(storage, corpus, workers, topics=TOPICS, sweeps=12)
         ours = (times[12] - times[2]) / 10
+        print(f"{corpus.token_count:,} tokens: {ours:.2f} s a pass", flush=True)
         write_vectors(words, corpus, file.name)
         theirs = mllib_pass(workers.context, file.name, options.passes)
-    print(f"{corpus.token_count:,} tokens")
-    print(f"{ours:.2f} s a pass, MLlib {theirs:.1f} s: {theirs / ours:.1f}x")
+    print(f"MLlib takes {theirs:.1f} s: {theirs / ours:.1f}x")
 
 
 if __name__ == "__main__":
