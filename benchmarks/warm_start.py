@@ -34,7 +34,7 @@ def main():
         warm, *_ = timed_run(storage, today, workers, base=base)
     reached = next((sweep for sweep, value in warm.trace if value >= cold.log_likelihood), None)
     print(f"{1 - yesterday.sample_count / today.sample_count:.1%} of the samples are new")
-    for name, model in ("cold", cold), ("warm", warm):
+    for name, model in ("yesterday", base), ("cold", cold), ("warm", warm):
         print(f"{name}: {model.log_likelihood:.4f} after {model.sweeps} sweeps")
     print(f"The warm run reaches the cold one's at sweep {reached}")
 
